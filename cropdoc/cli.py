@@ -13,6 +13,7 @@ from cropdoc.commands import (
     documents,
     evaluate,
     export,
+    labels,
     report,
     review,
     serve,
@@ -49,6 +50,7 @@ for command in (
     serve.actions,
 ):
     app.command()(command)
+app.add_typer(labels.app, name="labels")
 
 
 def main() -> None:
