@@ -1,0 +1,1 @@
+"""Labelled text: read from and written for labelling tools, checked, split and suggested."""
