@@ -1,7 +1,6 @@
 """Everything that cropdoc changes inside Rasa 3.6, which has no setting or hook for any of it."""
 
 import logging
-import os
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -13,10 +12,10 @@ from rasa.engine.runner import dask as dask_runner
 from rasa.nlu.classifiers.regex_message_handler import RegexMessageHandler
 from rasa.shared.core.events import deserialise_events
 from rasa.shared.core.trackers import EventVerbosity
-from rasa.utils.endpoints import EndpointConfig
 
 from actions.rasa_actions import executor, response
 from actions.replies.fixed import unavailable
+from bot.action_client import action_endpoint
 
 logger = logging.getLogger(__name__)
 _ACTION_SERVER_SECONDS = 4
@@ -48,11 +47,10 @@ class CustomAction(rasa_actions.RemoteAction):
 @cache
 def apply_patches() -> None:
     stock = rasa_actions.action_for_name_or_text
-    address = os.environ.get("CROPDOC_ACTION_SERVER")
 
     def action_for_name_or_text(name: str, domain: Any, endpoint: Any) -> Any:
         if name in executor().actions:
-            return CustomAction(name, EndpointConfig(address) if address else endpoint)
+            return CustomAction(name, action_endpoint(endpoint))
         return stock(name, domain, endpoint)
 
     def process(self: Any, messages: list[Any], domain: Any = None) -> list[Any]:
