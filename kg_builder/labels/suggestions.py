@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
-from kg.errors import UnreadableFile
+from kg.errors import CropdocError, UnreadableFile
 from kg.schema import SECTIONS
 from kg_builder.build import OnProgress
 from kg_builder.entries import find_entries
@@ -34,6 +34,8 @@ def passages(paths: list[Path], extractor: Extractor, on_failure: Callable[[str]
             document = file.name if len(entries) == 1 else f"{file.name}#{entry.subject}"
             for section, text in entry.passages:
                 rows.setdefault(text, Row(text, [], entry.subject, SECTIONS[section], document))
+    if not rows:
+        raise CropdocError("None of the documents has a passage to label.")
     return list(rows.values())
 
 
@@ -56,10 +58,10 @@ def label(rows: list[Row], extractor: Extractor, on_progress: OnProgress) -> Non
         group = rows[first : first + _ROWS_AT_ONCE]
         readings = extractor.read([(row.text, entry_context(row.subject, row.section)) for row in group])
         for row, reading in zip(group, readings, strict=True):
-            row.spans = sorted(
+            row.spans = [
                 Label(span.start, span.end, span.type, span.relation, round(span.confidence, 4))
-                for span in reading.spans
-            )
+                for span in sorted(reading.spans)
+            ]
 
 
 def doubt(row: Row) -> float:
