@@ -77,7 +77,7 @@ class _Layout:
         if len(cells) != self._width or not _TAG.fullmatch(cells[self._tag]):
             raise CropdocError(
                 f"{self._source}, line {number}: {line[:40]!r} is not {self._width} columns "
-                "with a token and a tag such as O or B-Crop."
+                "with a token and a tag such as O or B-Crop, nor is the file JSON or YEDDA."
             )
         tag = cells[self._tag]
         return Token(number, cells[self._token], tag[0].translate(_AS_BIOES), tag[2:])

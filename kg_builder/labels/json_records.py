@@ -10,13 +10,14 @@ from kg_builder.labels.rows import CONTEXT, Label, Row
 
 Record = dict[str, Any]
 T = TypeVar("T")
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
 def records(text: str, source: str) -> Iterator[tuple[Record, str]]:
     """Each object and its place, whether they are one a line, indented or in an array."""
     in_array = text.lstrip().startswith("[")
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(parse_float=_number)
     line, number, start, end = 1, 0, 0, 0
     while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
@@ -31,10 +32,14 @@ def records(text: str, source: str) -> Iterator[tuple[Record, str]]:
         raise CropdocError(f"{source}, line {line}: the file is cut short. Export it again.")
 
 
+def _number(digits: str) -> float:
+    # A table library writes the offset 3 as 3.0.
+    return int(number) if (number := float(digits)).is_integer() else number
+
+
 def expect(value: object, kind: type[T], what: str, place: str) -> T:
     if not isinstance(value, kind):
-        wanted = {dict: "an object", list: "a list", str: "a string"}[kind]
-        raise malformed(value, f"{what} must be {wanted}", place)
+        raise malformed(value, f"{what} must be {_KINDS[kind]}", place)
     return value
 
 
@@ -64,7 +69,7 @@ def read(record: Record, place: str) -> Iterator[Row]:
 def _label(span: Any, place: str) -> Label:
     match [*span, None, None][:5] if isinstance(span, list) and len(span) <= 5 else None:
         case [int(start), int(end), str(kind), str() | None as relation, float() | int() | None as sure]:
-            return Label(start, end, kind, relation or None, sure)
+            return Label(start, end, kind.strip(), relation or None, sure)
     raise malformed(span, "a span must be [start, end, type, relation?, confidence?]", place)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 from xml.sax.saxutils import quoteattr
 
 from kg.errors import CropdocError
@@ -64,10 +65,10 @@ def _text(data: Record, place: str) -> str:
     return str(data["text" if "text" in keys else keys[0]])
 
 
-def _labels(region: object, text: str, offsets: Utf16Offsets, place: str) -> Iterator[Label]:
+def _labels(region: Any, text: str, offsets: Utf16Offsets, place: str) -> Iterator[Label]:
     match region:
-        case {"start": int(start), "end": int(end), "labels": list(names), **rest}:
-            quote = rest.get("text")
+        case {"start": int(start), "end": int(end), "labels": list(names)}:
+            quote = region.get("text")
         case _:
             raise malformed(region, "a region must have a start, an end and labels, on a Text tag", place)
     for name in names:

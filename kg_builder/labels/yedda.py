@@ -25,14 +25,14 @@ def read(text: str, source: str) -> Iterator[Row]:
     before, *passages = re.split(f"^{HEADING}(?= )", text, flags=re.MULTILINE)
     for number, line in enumerate(before.split("\n"), 1):
         if line.strip():
-            yield _unmarked(line, source, number)
+            yield _unmarked(line.rstrip(), source, number)
     number = before.count("\n") + 1
     for passage in passages:
         heading, _, body = passage.partition("\n")
         place = f"{source}, line {number}"
         # YEDDA recommends labels wherever it finds a known name, so in headings too.
         context = next((record for record, _ in records(_MARK.sub("", heading), place)), {})
-        marked = _unmarked(body.rstrip("\n"), source, number + 1)
+        marked = _unmarked(body.rstrip(), source, number + 1)
         if marked.text.strip():
             row = row_of(marked.text, marked.spans, context, place)
             row.remarks = marked.remarks
