@@ -1,6 +1,6 @@
 """An answer as a value. Each channel renders it in its own way."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from actions.query import Query
@@ -93,7 +93,8 @@ class Conversation:
         return Conversation(answer.memory, answer.choices)
 
     def as_slots(self) -> dict[str, Any]:
-        return asdict(self)
+        choices = [vars(choice) | {"query": vars(choice.query)} for choice in self.choices]
+        return {"query": vars(self.query), "choices": choices}
 
     @classmethod
     def from_slots(cls, slots: dict[str, Any]) -> "Conversation":

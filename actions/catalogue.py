@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
 
 from kg.crops import crops
+from kg.folding import name_key
 from kg.graph import Graph
 from kg.records import Record, Source
 
@@ -25,7 +26,7 @@ class Catalogue:
         self.by_subject: dict[str, list[Source]] = defaultdict(list)
         self._by_entry: dict[str, list[Source]] = defaultdict(list)
         self._hosts: dict[str, set[str]] = defaultdict(set)
-        self._record_hosts = hosts
+        self._record_hosts, self._pathogens = hosts, graph.objects("pathogen")
         self._subjects_by_host: dict[str, set[str]] = defaultdict(set)
         self.aliases: dict[str, set[str]] = defaultdict(set)
         for source in graph.sources():
@@ -37,7 +38,9 @@ class Catalogue:
                 self._subjects_by_host[host].add(source.subject)
         self.by_subject = dict(self.by_subject)
         self._entry_records = lru_cache(_CACHED_ENTRIES)(self._read_entry)
+        self._hosts_covering = lru_cache(_CACHED_ENTRIES)(self._covering)
         self.on_crop = lru_cache(_CACHED_ENTRIES)(self._on_crop)
+        self.commonness = self._commonness()
 
     def entry(self, subject: str) -> str:
         return self.by_subject[subject][0].entry
@@ -50,18 +53,13 @@ class Catalogue:
             "病毒" in name for source in self.sources(subject) for name in self._pathogens.get(source.id, [])
         )
 
-    @cached_property
-    def _pathogens(self) -> dict[str, list[str]]:
-        return self.graph.objects("pathogen")
-
     def own_crop(self, subject: str) -> str:
         """A disease belongs to one crop. A pest does not, whatever its name says."""
         return "" if self.is_pest(subject) else self.by_subject[subject][0].crop
 
     def closeness(self, subject: str, crop: str) -> int:
         """3: written for this crop. 2: names it as a host. 1: names its family. 0: neither."""
-        entry = self.entry(subject)
-        return max(self._record_closeness(source, crop) for source in self._by_entry[entry])
+        return max(self._record_closeness(source, crop) for source in self.sources(subject))
 
     def ranked_sources(self, subject: str, crop: str) -> list[Source]:
         """Where the entry is written about, the most fitting first."""
@@ -99,11 +97,13 @@ class Catalogue:
 
     @cached_property
     def subjects_by_pesticide(self) -> dict[str, list[Source]]:
+        """By the pesticide's `name_key`."""
         sources = {source.id: source for group in self.by_subject.values() for source in group}
         found = defaultdict(list)
         for record, names in self.graph.objects("chemical_control").items():
-            for name in names:
-                found[name].append(sources[record])
+            # A build may have added the record since the catalogue was read.
+            for name in names if record in sources else []:
+                found[name_key(name)].append(sources[record])
         return dict(found)
 
     def commonest_first(self, subjects: list[str], crop: str) -> list[str]:
@@ -116,8 +116,7 @@ class Catalogue:
 
         return sorted(subjects, key=rank)
 
-    @cached_property
-    def commonness(self) -> dict[str, float]:
+    def _commonness(self) -> dict[str, float]:
         """What an entry says of how common it is, plus how much its documents find to say of it."""
         sources = [group[0] for group in self.by_subject.values()]
         scores = {}
@@ -134,9 +133,8 @@ class Catalogue:
         """One subject for each entry that attacks the crop, the closest and commonest first."""
         subjects = {
             subject
-            for host, group in self._subjects_by_host.items()
-            if crops().covers(host, crop)
-            for subject in group
+            for host in self._hosts_covering(crop)
+            for subject in self._subjects_by_host[host]
             # Another crop's disease has its own entry for this crop, or else is not advice for it.
             if crops().covers(self.own_crop(subject) or crop, crop)
         }
@@ -147,7 +145,10 @@ class Catalogue:
         hosts = self._record_hosts.get(source.id, [])
         if source.crop and crops().covers(source.crop, crop):
             return 3
-        return 2 if crop in hosts else int(any(crops().covers(host, crop) for host in hosts))
+        return 2 if crop in hosts else int(not self._hosts_covering(crop).isdisjoint(hosts))
+
+    def _covering(self, crop: str) -> frozenset[str]:
+        return frozenset(host for host in self._subjects_by_host if crops().covers(host, crop))
 
     def _read_entry(self, entry: str) -> list[Record]:
         return self.graph.entry_records(self._by_entry[entry])

@@ -1,20 +1,19 @@
 """One turn of a consultation: a message and the conversation so far in, an answer out."""
 
 import logging
-import threading
 from dataclasses import replace
 from functools import cache
 
 from actions.answer import Answer, Conversation, say
 from actions.catalogue import Catalogue
-from actions.diagnosis.consultation import Diagnostician
+from actions.knowledge import Knowledge, LiveKnowledge
 from actions.query import Query
 from actions.replies import asking_back, fixed, pesticide_questions
 from actions.replies.dilution import dilution
 from actions.replies.entries import about_entries
 from actions.replies.listing import crop_problems
 from actions.replies.safety import make_safe
-from actions.understanding.interpretation import Interpretation, Interpreter
+from actions.understanding.interpretation import Interpretation
 from actions.understanding.message import MAX_MESSAGE, Message
 from actions.understanding.short_replies import chosen, is_number
 from kg.crops import crops
@@ -26,27 +25,23 @@ from kg.schema import ENTRY_KINDS
 
 logger = logging.getLogger(__name__)
 _CHANGES_SUBJECT = ("smalltalk", "pesticide_status", "diagnose")
+_SEARCHES = ("diagnose", "list", "pesticide_targets")
+
+
+class TakesLong(Exception):
+    """The reply may have to index much of the graph first."""
 
 
 class Doctor:
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self._revision: object = None
-        # Turns, health checks and the explorer run on different threads.
-        self._reloading = threading.Lock()
+        self._knowledge = LiveKnowledge(graph)
 
     def catalogue(self) -> Catalogue:
-        """The graph as it is now. Raises GraphUnavailable if it cannot be read."""
-        revision = self._graph.database.revision()
-        with self._reloading:
-            if revision != self._revision:
-                self._catalogue = Catalogue(self._graph)
-                self._interpreter = Interpreter(self._catalogue)
-                self._diagnostician = Diagnostician(self._catalogue)
-                self._revision = revision
-            return self._catalogue
+        """Raises GraphUnavailable if the graph cannot be read."""
+        return self._knowledge.current().catalogue
 
-    def reply(self, message: Message, conversation: Conversation) -> Answer:
+    def reply(self, message: Message, conversation: Conversation, only_if_quick: bool = False) -> Answer:
+        """Raises TakesLong only with `only_if_quick`."""
         if message.is_emergency:
             return fixed.emergency(message.text)
         last = conversation.query
@@ -58,26 +53,29 @@ class Doctor:
             return fixed.smalltalk("")
         if message.is_too_long:
             return fixed.too_long()
+        conversation = Conversation() if last.kinds == ["emergency"] else conversation
         try:
-            return self._consult(message, Conversation() if last.kinds == ["emergency"] else conversation)
+            return self._consult(message, conversation, only_if_quick)
         except CropdocError as error:
             logger.error("%s", error)
             return fixed.unavailable()
 
-    def _consult(self, message: Message, conversation: Conversation) -> Answer:
-        catalogue = self.catalogue()
+    def _consult(self, message: Message, conversation: Conversation, only_if_quick: bool) -> Answer:
+        knowledge = self._knowledge.current()
         if query := chosen(message.text, conversation):
             # The graph may have been rebuilt since the choice was offered.
-            known = [subject for subject in query.subjects if subject in catalogue.by_subject]
+            known = [subject for subject in query.subjects if subject in knowledge.catalogue.by_subject]
             meaning = Interpretation(replace(query, subjects=known))
         elif is_number(message.text) and not pesticide_list().find(message.text):
             return fixed.no_such_choice()
         else:
-            meaning = self._interpreter.interpret(message, conversation.query)
+            meaning = knowledge.interpreter.interpret(message, conversation.query)
         query = meaning.query
+        if only_if_quick and query.kinds[0] in _SEARCHES:
+            raise TakesLong
         named = pesticide_questions.rules_named(message.text)
         answer, withheld = self._sum(message.text, query, conversation.query) or self._answer(
-            meaning, message.text, catalogue
+            meaning, message.text, knowledge
         )
         answer.blocks[:0] = [say(note) for note in meaning.notes if answer.subjects]
         warned = {warning["pesticide"] for warning in answer.warnings}
@@ -97,10 +95,10 @@ class Doctor:
         refusal = replace(query, kinds=["pesticide_status"], pesticides=barred, ratio="")
         return pesticide_questions.status(refusal) if barred else worked_out, []
 
-    def _answer(self, meaning: Interpretation, text: str, catalogue: Catalogue) -> tuple[Answer, list[Rule]]:
-        query = meaning.query
+    def _answer(self, meaning: Interpretation, text: str, knowledge: Knowledge) -> tuple[Answer, list[Rule]]:
+        query, catalogue = meaning.query, knowledge.catalogue
         if query.kinds[0] not in ENTRY_KINDS:
-            return self._general(query, text, catalogue), []
+            return self._general(query, text, knowledge), []
         ambiguous = [
             (name, link)
             for name, link in meaning.open_names
@@ -117,7 +115,8 @@ class Doctor:
         answer.blocks[:0] = [say(f"资料里没有“{name}”。") for name, _ in meaning.open_names]
         return answer, withheld
 
-    def _general(self, query: Query, text: str, catalogue: Catalogue) -> Answer:
+    def _general(self, query: Query, text: str, knowledge: Knowledge) -> Answer:
+        catalogue = knowledge.catalogue
         match query.kinds[0]:
             case "smalltalk":
                 return fixed.smalltalk(text)
@@ -139,7 +138,7 @@ class Doctor:
             case "list":
                 return crop_problems(query, catalogue)
             case "diagnose":
-                return self._diagnostician.diagnose(query)
+                return knowledge.diagnostician.diagnose(query)
             case _:
                 return fixed.out_of_scope()
 

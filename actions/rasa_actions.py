@@ -1,6 +1,7 @@
 """The Rasa custom actions. They only carry values between Rasa and the doctor."""
 
-from functools import cache
+import asyncio
+from functools import cache, partial
 from typing import Any
 
 from rasa_sdk import Action, Tracker
@@ -8,7 +9,8 @@ from rasa_sdk.events import SlotSet
 from rasa_sdk.executor import ActionExecutor, CollectingDispatcher
 
 from actions.answer import Answer, Conversation
-from actions.doctor import doctor
+from actions.background import in_background
+from actions.doctor import TakesLong, doctor
 from actions.replies.fixed import emergency
 from actions.understanding.message import Message
 
@@ -21,7 +23,11 @@ class ActionConsult(Action):
 
     async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> Events:
         conversation = Conversation.from_slots(tracker.slots)
-        answer = doctor().reply(Message(**tracker.latest_message["reading"]), conversation)
+        reply = partial(doctor().reply, Message(**tracker.latest_message["reading"]), conversation)
+        try:
+            answer = reply(only_if_quick=True)
+        except TakesLong:
+            answer = await asyncio.wrap_future(in_background(reply))
         return _send(answer, conversation, dispatcher, tracker)
 
 

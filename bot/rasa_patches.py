@@ -1,6 +1,8 @@
 """Everything that cropdoc changes inside Rasa 3.6, which has no setting or hook for any of it."""
 
+import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -8,9 +10,11 @@ from typing import Any
 import dask.core
 from rasa.core import processor
 from rasa.core.actions import action as rasa_actions
+from rasa.core.policies.rule_policy import RulePolicy
 from rasa.engine.runner import dask as dask_runner
+from rasa.engine.storage.storage import ModelMetadata
 from rasa.nlu.classifiers.regex_message_handler import RegexMessageHandler
-from rasa.shared.core.events import deserialise_events
+from rasa.shared.core.events import Event, deserialise_events
 from rasa.shared.core.trackers import EventVerbosity
 
 from actions.rasa_actions import executor, response
@@ -19,6 +23,7 @@ from bot.action_client import action_endpoint
 
 logger = logging.getLogger(__name__)
 _ACTION_SERVER_SECONDS = 4
+_READERS = ThreadPoolExecutor(2, "nlu")
 
 
 class CustomAction(rasa_actions.RemoteAction):
@@ -46,6 +51,18 @@ class CustomAction(rasa_actions.RemoteAction):
 
 @cache
 def apply_patches() -> None:
+    _run_own_actions()
+    _ignore_typed_commands()
+    _skip_needless_work()
+    processor.MessageProcessor.parse_message = _parse_message
+
+
+async def _parse_message(self: Any, message: Any, tracker: Any = None) -> Any:
+    """The model runs outside Python's lock, so one message is read while another is answered."""
+    return await asyncio.wrap_future(_READERS.submit(self._parse_message_with_graph, message, tracker))
+
+
+def _run_own_actions() -> None:
     stock = rasa_actions.action_for_name_or_text
 
     def action_for_name_or_text(name: str, domain: Any, endpoint: Any) -> Any:
@@ -53,14 +70,36 @@ def apply_patches() -> None:
             return CustomAction(name, action_endpoint(endpoint))
         return stock(name, domain, endpoint)
 
+    rasa_actions.action_for_name_or_text = action_for_name_or_text
+
+
+def _ignore_typed_commands() -> None:
+    """Otherwise a typed /restart or /intent{...} would go around the NLU."""
+
     def process(self: Any, messages: list[Any], domain: Any = None) -> list[Any]:
         return messages
 
-    rasa_actions.action_for_name_or_text = action_for_name_or_text
-    # Otherwise a typed /restart or /intent{...} would go around the NLU.
     process.__annotations__ = RegexMessageHandler.process.__annotations__
     RegexMessageHandler.process = process
-    # The processor deep-copies every event, answers included, only to hand it to a log call.
+
+
+def _skip_needless_work() -> None:
+    """None of this changes what Rasa predicts."""
+    read_metadata, find_rule = ModelMetadata.from_dict, RulePolicy._find_action_from_rules
+
+    def find_by_intent(self: Any, tracker: Any, domain: Any, use_text_for_last_user_input: bool) -> Any:
+        return (
+            (None, None, False) if use_text_for_last_user_input else find_rule(self, tracker, domain, False)
+        )
+
+    # Loading a model imports every class that trained it, and with them TensorFlow.
+    ModelMetadata.from_dict = lambda stored: read_metadata(stored | {"train_schema": {"nodes": {}}})
+    # The policy first looks for rules on a message's exact text, and this project has none.
+    RulePolicy._find_action_from_rules = find_by_intent
+    # The processor deep-copies events and prints out slots, only to hand them to a log call.
     processor.copy = SimpleNamespace(deepcopy=lambda value: value)
+    processor.MessageProcessor._log_slots = staticmethod(lambda tracker: None)
+    # Each event's class is searched for among all of them.
+    Event.resolve_by_type = staticmethod(cache(Event.resolve_by_type))
     # Rasa's graphs are short chains, for which dask's scheduler costs more than the work.
     dask_runner.dask = SimpleNamespace(get=dask.core.get)

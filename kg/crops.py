@@ -1,7 +1,7 @@
 """Crops by their standard and local names."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from data import LEXICON
 from kg.folding import WordFinder, name_key
@@ -9,6 +9,7 @@ from kg.text_files import read_table, split_cell
 
 # Ways of growing that are no part of a disease's name.
 _SETTINGS = ("大棚", "温室", "保护地", "露地", "盆栽")
+_TOO_WIDE = {"蔬菜", "果树", "林木", "花卉"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Crops:
     def split(self, name: str) -> tuple[str, str]:
         """西红柿早疫病 -> (番茄, 早疫病). A name that starts with no crop has ''."""
         key = name_key(name)
-        for bare in (key.removeprefix(setting) for setting in ("", *_SETTINGS)):
+        for bare in (key.removeprefix(setting) for setting in ("", *_SETTINGS) if key.startswith(setting)):
             for end in range(len(bare) - 1, 0, -1):
                 if bare[:end] in self.standard_names:
                     return self.standard_names[bare[:end]], bare[end:]
@@ -39,10 +40,11 @@ class Crops:
 
     def covers(self, host: str, crop: str) -> bool:
         """Whether a document's host, such as 十字花科蔬菜, takes in `crop`."""
-        return host == crop or any(
-            host.startswith(wider) and wider not in ("蔬菜", "果树", "林木", "花卉")
-            for wider in self.broader.get(crop, [])
-        )
+        return host == crop or host.startswith(self._families.get(crop, ()))
+
+    @cached_property
+    def _families(self) -> dict[str, tuple[str, ...]]:
+        return {crop: tuple(set(wider) - _TOO_WIDE) for crop, wider in self.broader.items()}
 
     def mentioned(self, text: str) -> list[str]:
         return [self.standard_names[word] for word in self.finder.words(text)]

@@ -22,6 +22,7 @@ _CODE_CUE = re.compile(r"%|乳|粉|剂|药|打|喷|拌|用|禁")
 # Characters that sources and phones swap in pesticide names.
 _SAME = str.maketrans("脂氨砷—–－•?，、.", "酯胺胂---··,,,")
 _GAP = re.compile(r"[\s·]")
+_CACHED_TEXTS = 4096
 
 
 @dataclass(frozen=True)
@@ -65,18 +66,20 @@ class PesticideList:
             for name in [row["name"], *split_cell(row["other_names"])]:
                 self.names[_GAP.sub("", _spelling(name))] = rule
         self._finder = WordFinder(self.names)
+        # One answer checks the same sentence as a fact's quote, as advice and as the text shown.
+        self.find = lru_cache(_CACHED_TEXTS)(self._find)
 
-    def find(self, text: str) -> list[Mention]:
+    def _find(self, text: str) -> tuple[Mention, ...]:
         spelled = _spelling(text)
         # Scans and old web pages put spaces inside names, and a mixture may or may not have its dot.
         compact = _GAP.sub("", spelled)
         found = list(self._finder.find(compact))
         places = [i for i, character in enumerate(spelled) if not _GAP.match(character)] if found else []
-        return [
+        return tuple(
             Mention(places[start], places[end - 1] + 1, rule)
             for start, end in found
             if (rule := self.names[compact[start:end]]) and _is_meant(compact, start, end)
-        ]
+        )
 
     def barred(self, text: str, crop: str) -> list[Mention]:
         return [mention for mention in self.find(text) if mention.rule.bars(crop)]

@@ -1,10 +1,12 @@
 """A diagnosis as a conversation: three candidates, why, and the question that best parts them."""
 
 import re
+import threading
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from actions.answer import Answer, Block, Choice, say
 from actions.catalogue import Catalogue
@@ -22,6 +24,7 @@ from models.ranker import Ranker
 _SHOWN = 3
 _MOST_QUESTIONS = 3
 _CACHED_CROPS = 24
+_CACHED_SIGNS = 512
 _DOUBTFUL = 0.3
 # What can be checked by eye in a field.
 _VISIBLE = re.compile("[白灰黑褐黄红紫绿粉霉斑点纹孔洞粪丝瘤脓胶臭卷裂]")
@@ -50,11 +53,9 @@ class Diagnostician:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._ranker = Ranker.load()
-        self._evidence = lru_cache(_CACHED_CROPS)(lambda crop: CropEvidence(catalogue, crop, self._examples))
-
-    @cached_property
-    def _examples(self) -> Examples:
-        return Examples(descriptions())
+        # With a condition, those who ask about a crop while it is being indexed wait for that index.
+        once = cached(LRUCache(_CACHED_CROPS), condition=threading.Condition())
+        self._evidence = once(lambda crop: CropEvidence(catalogue, crop, _examples()))
 
     def diagnose(self, query: Query) -> Answer:
         if len(re.sub(r"\W|[病虫害有得生长看个这那]", "", signs_only(query.words))) < 2:
@@ -113,9 +114,19 @@ class Diagnostician:
         return next((record for record in records if record.text_of("symptoms")), records[0])
 
 
+@cache
+def _examples() -> Examples:
+    return Examples(descriptions())
+
+
+@lru_cache(_CACHED_SIGNS)
+def _sign_tokens(sign: str) -> list[str]:
+    return tokens(sign)
+
+
 def _shown_in(sign: str, text: str) -> float:
     """The share of a sign's character pairs that a text has."""
-    pairs = [token for token in tokens(sign) if len(token) == 2]
+    pairs = [token for token in _sign_tokens(sign) if len(token) == 2]
     return sum(pair in text for pair in pairs) / max(len(pairs), 1)
 
 
@@ -129,7 +140,7 @@ def _matching(candidate: _Candidate, query: Query) -> list[Fact]:
     ]
     chosen = []
     for _ in range(2):
-        shared = {fact: wanted.intersection(tokens(fact.object)) for fact in facts}
+        shared = {fact: wanted.intersection(_sign_tokens(fact.object)) for fact in facts}
         scores = {
             fact: sum(map(len, found)) - len(fact.object) / 5 - 3 * (fact.relation == "morphology")
             for fact, found in shared.items()

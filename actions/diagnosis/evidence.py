@@ -3,11 +3,13 @@
 import math
 import re
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from actions.catalogue import Catalogue
+from actions.diagnosis.field import Field
 from actions.diagnosis.vocabulary import Examples, family, signs_only, textbook_terms, tokens
 from kg.crops import crops
 from kg.parts import parts_in
@@ -17,37 +19,6 @@ _SECTIONS = ["intro", "symptoms", "morphology", "cycle", "conditions"]
 _RECORDS_READ = 2
 _BUG_SEEN = re.compile("[虫蛾蛆蝶蚜虱螺蛛卵茧]|[啃咬蛀钻吃爬蹦]|粪|屎")
 _MOULD_SEEN = re.compile("霉|[白灰黑绿紫]毛|病斑|[烂腐臭脓]|轮纹")
-
-
-class Field:
-    """BM25 over one text for each candidate."""
-
-    def __init__(self, texts: list[str]) -> None:
-        counts = [Counter(tokens(text)) for text in texts]
-        lengths = np.array([count.total() for count in counts], dtype=float)
-        self._damping = 1.2 * (
-            0.3 + 0.7 * lengths * max(np.count_nonzero(lengths), 1) / max(lengths.sum(), 1)
-        )
-        self._counts = counts
-        self._weights: dict[str, Vector] = {}
-        self._vocabulary = frozenset().union(*counts)
-
-    def weights(self, token: str) -> Vector:
-        if token not in self._vocabulary:
-            return np.zeros(len(self._counts))
-        if token not in self._weights:
-            found = np.array([count.get(token, 0) for count in self._counts], dtype=float)
-            rarity = math.log((len(found) + 8) / (np.count_nonzero(found) + 0.5))
-            self._weights[token] = rarity * found / (found + self._damping)
-        return self._weights[token]
-
-    def scores(self, wanted: list[str]) -> Vector:
-        return sum(map(self.weights, dict.fromkeys(wanted)), np.zeros(len(self._counts)))
-
-    def best_of_each(self, terms: list[list[str]]) -> Vector:
-        """Each everyday word counts once, by whichever of its textbook words fits best."""
-        best = (np.max([self.scores(tokens(word)) / len(word) for word in words], axis=0) for words in terms)
-        return sum(best, np.zeros(len(self._counts)))
 
 
 class CropEvidence:
@@ -78,7 +49,9 @@ class CropEvidence:
             Field([" ".join(example.text for example in group) for group in own]),
             Field([" ".join(example.text for example in group) for group in kin]),
         ]
-        self._parts = [Counter(parts_in(text)) for text in self.symptoms]
+        counts = [Counter(parts_in(text)) for text in self.symptoms]
+        self._parts = {part: np.array([each[part] for each in counts]) for part in set().union(*counts)}
+        self._part_totals = np.array([each.total() for each in counts])
         self._is_pest = np.array([catalogue.is_pest(subject) for subject in self.subjects], dtype=float)
         closeness = np.array([catalogue.closeness(subject, crop) for subject in self.subjects])
         self._priors = [
@@ -96,17 +69,29 @@ class CropEvidence:
         text = signs_only(description)
         wanted, terms = tokens(text), textbook_terms(description)
         singles, pairs = ([token for token in wanted if len(token) == size] for size in (1, 2))
-        scale = math.sqrt(len(singles) + 4)
-        matches = [
-            scores / scale
-            for field in self._fields
-            for scores in (field.scores(singles), field.scores(pairs), field.best_of_each(terms))
-        ]
+        words = {word: tokens(word) for group in terms for word in group}
+        known = list(dict.fromkeys(chain(wanted, *words.values())))
+        # For each token: (subjects, fields).
+        weights = dict(zip(known, np.dstack([field.weights(known) for field in self._fields]), strict=True))
+        nothing = np.zeros((len(self.subjects), len(self._fields)))
+
+        def scores(sought: list[str]) -> Vector:
+            return sum((weights[token] for token in dict.fromkeys(sought)), nothing)
+
+        # Each everyday word counts once, by whichever of its textbook words fits best.
+        best = (np.max([scores(words[word]) / len(word) for word in group], axis=0) for group in terms)
+        matches = np.dstack([scores(singles), scores(pairs), sum(best, nothing)]) / math.sqrt(
+            len(singles) + 4
+        )
         parts = set(parts_in(text))
-        share = [sum(counts[part] for part in parts) / (counts.total() + 1) for counts in self._parts]
-        cover = [sum(part in counts for part in parts) / max(len(parts), 1) for counts in self._parts]
+        named = np.array([self._parts[part] for part in parts if part in self._parts]).reshape(
+            -1, len(nothing)
+        )
+        share, cover = named.sum(0) / (self._part_totals + 1), (named > 0).sum(0) / max(len(parts), 1)
         kinds = [self._is_pest * bool(seen.search(text)) for seen in (_BUG_SEEN, _MOULD_SEEN)]
-        return np.column_stack([*matches, share, cover, *kinds, *self._priors]).astype(float)
+        return np.column_stack(
+            [matches.reshape(len(nothing), -1), share, cover, *kinds, *self._priors]
+        ).astype(float)
 
 
 def _compact(text: str) -> str:

@@ -2,28 +2,34 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from actions.answer import Block, say
 from actions.replies.doses import DOSE
 from actions.replies.prescriptions import Prescription, prescription
 from actions.replies.sentences import Sentence, mended, most_relevant, sentences
 from actions.replies.topic import Asked, Topic, details_of, distinct, quoted
-from kg.pesticides import pesticide_list
+from kg.pesticides import PesticideList, pesticide_list
 from kg.records import ADDED, REJECTED, Fact
 
 _TIMING = re.compile("适期|指标|盛期|高峰|初期|始期|[时前后期].{0,6}(?:[喷施用打]药|防治)")
 _ASKS_WHEN = re.compile("时[候间期机]|适期|指标|几月|多久|多少天|啥时")
+# Every answer that advises a pesticide ends with the same reminder.
+_LABEL_REMINDER = re.compile("[^，；：]*(?:用量|剂量|浓度|间隔期)[^，；：]*标签为准。?")
 _MOST_OPTIONS = 4
+_CACHED_SENTENCES = 4096
 
 
 def control(asked: Asked) -> Topic | None:
-    found = _control_sentences(asked)
     measures, sprays = (
         nonchemical(replace(asked, room=asked.room // 3)),
         chemical(replace(asked, room=asked.room * 2 // 3)),
     )
+    found = _control_sentences(asked)
     if not (measures or sprays):
-        return quoted(f"{asked.subject}的防治：", found, asked.room)
+        return quoted(
+            f"{asked.subject}的防治：", list(sentences(asked.record, "control")) or found, asked.room
+        )
     topic = Topic([say(f"{asked.subject}的防治：")], [])
     if _ASKS_WHEN.search(asked.words):
         timing = [
@@ -86,7 +92,8 @@ def chemical(asked: Asked) -> Topic | None:
         if all(map(DOSE.search, parsed.options)):
             # The product that the user names comes first.
             named = [fact.object for fact in _pesticides(sentence) if fact.object in asked.words]
-            parsed.options.sort(key=lambda option: not any(name in option for name in named))
+            options = sorted(parsed.options, key=lambda option: not any(name in option for name in named))
+            parsed = replace(parsed, options=options)
         block = _block(parsed, _MOST_OPTIONS, room)
         is_aside = (
             not DOSE.search(block.text) and DOSE.search(topic.summary[0].text) if topic.summary else False
@@ -106,11 +113,12 @@ def chemical(asked: Asked) -> Topic | None:
 def _control_sentences(asked: Asked) -> list[Sentence]:
     record = asked.record
     # An article without headings still has its advice, wherever the models found it.
-    return list(sentences(record, "control")) or [
+    found = list(sentences(record, "control")) or [
         sentence
         for sentence in sentences(record, *dict.fromkeys(passage.section for passage in record.passages))
         if any(fact.relation.endswith("_control") for fact in sentence.facts)
     ]
+    return [s for s in found if _pesticides(s) or not _LABEL_REMINDER.fullmatch(s.text)]
 
 
 def _is_preparation(sentence: Sentence) -> bool:
@@ -122,17 +130,15 @@ def _pesticides(sentence: Sentence) -> list[Fact]:
 
 
 def _advice(sentence: Sentence, asked: Asked) -> Prescription:
-    if sentence.text not in asked.advice:
-        asked.advice[sentence.text] = _parse(sentence, asked)
-    return asked.advice[sentence.text]
+    return _parse(sentence.text, *asked.pesticides, asked.crop, pesticide_list())
 
 
-def _parse(sentence: Sentence, asked: Asked) -> Prescription:
-    facts = [fact for fact in asked.record.facts if fact.relation == "chemical_control"]
-    names = [name for fact in facts if (name := mended(fact.object)) in sentence.text]
-    return prescription(
-        sentence.text, names, asked.crop, tuple(f.object for f in facts if f.review == REJECTED)
-    )
+@lru_cache(_CACHED_SENTENCES)
+def _parse(
+    text: str, written: tuple[str, ...], rejected: tuple[str, ...], crop: str, _in_force: PesticideList
+) -> Prescription:
+    """The list is part of the cache's key, so that a new ban applies at once."""
+    return prescription(text, [name for name in map(mended, written) if name in text], crop, rejected)
 
 
 def _block(parsed: Prescription, most: int = 100, room: int = 10_000) -> Block:

@@ -1,6 +1,7 @@
 """Doses that a source has garbled."""
 
 import re
+from functools import lru_cache
 
 _NUMBER = r"\d+(?:\.\d+)?"
 _UNIT = "倍|千克|公斤|克|毫升|升|[kK]?g|m[lL]"
@@ -23,6 +24,8 @@ _MOST_KG_PER_MU = 5
 DOSE = re.compile(r"\d\s*(?:倍|千?克|公斤|毫?升|[kK]?g|m[lL])|按标签")
 
 
+# A sentence is the quote of each pesticide in it.
+@lru_cache(1024)
 def is_implausible(text: str) -> bool:
     for low, high, unit in _RANGE.findall(text):
         # Dilutions are sometimes written from the weaker to the stronger.

@@ -79,13 +79,7 @@ def targets(query: Query, catalogue: Catalogue) -> Answer:
     rules = rules_named(written)
     if any(rule.bars(query.crop_in_law) for rule in rules):
         return status(query)
-    wanted = name_key(rules[0].name if rules else written)
-    sources = [
-        s
-        for name, group in catalogue.subjects_by_pesticide.items()
-        if name_key(name) == wanted
-        for s in group
-    ]
+    sources = catalogue.subjects_by_pesticide.get(name_key(rules[0].name if rules else written), [])
     if query.crop:
         sources = [source for source in sources if catalogue.closeness(source.subject, query.crop) > 1]
     counts = Counter(source.subject for source in sources)

@@ -21,6 +21,7 @@ _COMMON = re.compile(
     "[的了是在有和与及么吗呢啥咋什怎如何哪些请问为般要会能]|防治|发生|方法|主要|措施|技术|症状|原因|规律|条件"
 )
 _LONGEST_HEADING = 9
+_CACHED_PASSAGES = 1024
 
 
 class Sentence(NamedTuple):
@@ -29,7 +30,6 @@ class Sentence(NamedTuple):
     facts: list[Fact]
 
 
-@lru_cache(maxsize=8192)
 def tidy(text: str) -> str:
     text = _LIST_NUMBER.sub("", _CONTROL_HEADING.sub("", _LIST_NUMBER.sub("", text)))
     return mended(_SPLIT_NUMBER.sub("", re.sub(r"\s+", " ", text))).strip()
@@ -37,6 +37,8 @@ def tidy(text: str) -> str:
 
 def mended(text: str) -> str:
     """Old web pages have ? where their encoding lacked μ or the dot in a mixture's name."""
+    if "?" not in text:
+        return text
     return re.sub(r"(?<=[^\W\d])\?(?=[^\W\d])", "·", re.sub(r"(?<=[\d)])\?m", "μm", text))
 
 
@@ -45,10 +47,12 @@ def sentences(record: Record, *sections: str) -> Iterator[Sentence]:
     for section in sections:
         for index, passage in enumerate(record.passages):
             if passage.section == section:
-                yield from _passage_sentences(passage.text, [f for f in record.facts if f.passage == index])
+                yield from _split(passage.text, tuple(f for f in record.facts if f.passage == index))
 
 
-def _passage_sentences(text: str, facts: list[Fact]) -> Iterator[Sentence]:
+@lru_cache(_CACHED_PASSAGES)
+def _split(text: str, facts: tuple[Fact, ...]) -> tuple[Sentence, ...]:
+    found = []
     heading, carried = "", list[Fact]()
     for match in _SENTENCE.finditer(text):
         held = [fact for fact in facts if match.start() <= fact.offset < match.end()]
@@ -62,10 +66,11 @@ def _passage_sentences(text: str, facts: list[Fact]) -> Iterator[Sentence]:
             # (1)叶片。 heads the next sentence.
             heading, carried = sentence.rstrip("。：:") + "：", held
             continue
-        yield Sentence(heading + sentence, carried + held)
+        found.append(Sentence(heading + sentence, carried + held))
         heading, carried = "", []
     if heading:
-        yield Sentence(heading.rstrip("："), carried)
+        found.append(Sentence(heading.rstrip("："), carried))
+    return tuple(found)
 
 
 def clipped(text: str, limit: int) -> str:

@@ -1,12 +1,12 @@
 """What one record has to say on one kind of question."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from actions.answer import Block, say
-from actions.replies.prescriptions import Prescription
 from actions.replies.sentences import Sentence, within
 from kg.pesticides import Rule
-from kg.records import Fact, Record
+from kg.records import REJECTED, Fact, Record
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,12 @@ class Asked:
     words: str
     # About how many characters the first page has for this topic.
     room: int
-    # Each sentence of advice, taken apart once.
-    advice: dict[str, Prescription] = field(default_factory=dict)
+
+    @cached_property
+    def pesticides(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """All that the record names, and those that an agronomist rejected."""
+        facts = [fact for fact in self.record.facts if fact.relation == "chemical_control"]
+        return tuple(f.object for f in facts), tuple(f.object for f in facts if f.review == REJECTED)
 
 
 @dataclass

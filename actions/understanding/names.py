@@ -60,12 +60,17 @@ class Names:
             for alias in catalogue.aliases[subject]:
                 self._index(self._aliases, alias, subject)
         self._endings = {subject: crops().split(subject)[1] for subject in catalogue.by_subject}
+        self._keys = {subject: name_key(subject).removesuffix("子") for subject in catalogue.by_subject}
         self._stems: dict[str, set[str]] = defaultdict(set)
         for key, subjects in self._own.items():
             self._stems[stem(key)] |= subjects
             self._stems[stem(_QUALIFIER.sub("", key))] |= subjects
             self._stems[stem(key.replace("性", ""))] |= subjects
         self.keys = sorted(key for key in {*self._own, *self._aliases, *local_names()} if len(key) > 1)
+        self._by_opening: dict[str, list[str]] = defaultdict(list)
+        for key in self.keys:
+            for character in set(key[:2]):
+                self._by_opening[character].append(key)
         self._characters = frozenset("".join(self._own))
         self.link = lru_cache(_CACHED_LINKS)(self._link)
         self.finder = WordFinder(self.keys)
@@ -180,7 +185,8 @@ class Names:
         """The crop's entries whose names end as `key` does: 飞虱 takes in 褐飞虱."""
         ending = stem(key) if _PEST_GROUP.search(stem(key)) else key
         pool = self._catalogue.on_crop(crop) if crop else self._catalogue.by_subject
-        members = [s for s in pool if name_key(s).removesuffix("子").endswith((ending, ending + "虫", key))]
+        endings = ending, ending + "虫", key
+        members = [subject for subject in pool if self._keys[subject].endswith(endings)]
         if key == "病毒病" and crop:
             members += [s for s in pool if s not in members and self._catalogue.is_viral(s)]
         return self._catalogue.commonest_first(members, crop) if len(key) > 1 else []
@@ -194,9 +200,7 @@ class Names:
         slips = [
             prefix + name
             for prefix, typed in [*(("", spelling) for spelling in spellings), (named, rest)]
-            for name, _, _ in process.extract(
-                typed, self.keys, scorer=OSA.distance, score_cutoff=1, limit=None
-            )
+            for name in self._one_edit_from(typed)
             # A slip must lie in the name proper: one crop is never a slip for another.
             if is_slip(typed, name, self._characters)
             and (prefix or not named or crops().split(name)[0] == named)
@@ -204,6 +208,12 @@ class Names:
             if named or not crops().split(name)[0] or not self.is_own(typed[len(crops().split(name)[0]) :])
         ]
         return [[name for name in alike if name != key], slips]
+
+    def _one_edit_from(self, typed: str) -> list[str]:
+        # One edit leaves at least one of the first two characters among the first two.
+        alike = [key for character in set(typed[:2]) for key in self._by_opening.get(character, [])]
+        found = process.extract(typed, alike, scorer=OSA.distance, score_cutoff=1, limit=None)
+        return sorted({name for name, _, _ in found})
 
     def _decide(self, subjects: list[str], key: str, crop: str) -> Link:
         catalogue, crop = self._catalogue, crop or crops().split(key)[0]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import cache
+from itertools import count
 
 from pypinyin import Style, pinyin
 from rapidfuzz.distance import OSA
@@ -23,6 +24,7 @@ _MERGED = [
 
 # Private characters, one for each syllable met so far.
 _STAND_INS: dict[str, str] = {}
+_UNUSED_CODES = count(0xF0000)
 _SYLLABLE = re.compile(
     "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?(?:(?:[iu]a|io|[aeio])ng(?![aeiou])|[iu]an|iao|uai|[aeiu]n|a[io]|ei|ou|i[aeu]|u[aeio]|er|[aeiouv])"
 )
@@ -31,7 +33,8 @@ _SYLLABLE = re.compile(
 def _stand_in(syllable: str) -> str:
     for pattern, plain in _MERGED:
         syllable = pattern.sub(plain, syllable)
-    return _STAND_INS.setdefault(syllable, chr(0xF0000 + len(_STAND_INS)))
+    # Written so that two threads never give two syllables one character, nor one syllable two.
+    return _STAND_INS.get(syllable) or _STAND_INS.setdefault(syllable, chr(next(_UNUSED_CODES)))
 
 
 @cache
