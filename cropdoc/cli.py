@@ -8,6 +8,7 @@ import typer
 
 from cropdoc.commands import (
     ask,
+    backup,
     build,
     crawl,
     documents,
@@ -48,6 +49,7 @@ for command in (
     train.train_diagnosis,
     evaluate.evaluate,
     serve.actions,
+    backup.backup,
 ):
     app.command()(command)
 app.add_typer(labels.app, name="labels")
