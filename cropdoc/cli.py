@@ -49,6 +49,7 @@ for command in (
     train.train_diagnosis,
     evaluate.evaluate,
     serve.actions,
+    backup.restore,
     backup.backup,
 ):
     app.command()(command)
