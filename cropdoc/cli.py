@@ -11,6 +11,7 @@ from cropdoc.commands import (
     backup,
     build,
     crawl,
+    doctor,
     documents,
     evaluate,
     export,
@@ -49,6 +50,7 @@ for command in (
     train.train_diagnosis,
     evaluate.evaluate,
     serve.actions,
+    doctor.doctor,
     backup.restore,
     backup.backup,
 ):
