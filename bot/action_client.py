@@ -4,6 +4,8 @@ import os
 
 from rasa.utils.endpoints import EndpointConfig
 
+_CHECK_SECONDS = 4
+
 
 def action_endpoint(from_file: EndpointConfig | None) -> EndpointConfig | None:
     """CROPDOC_ACTION_SERVER, or else what endpoints.yml names, with CROPDOC_API_TOKEN to show to it."""
@@ -12,3 +14,9 @@ def action_endpoint(from_file: EndpointConfig | None) -> EndpointConfig | None:
     if endpoint and (token := os.environ.get("CROPDOC_API_TOKEN")):
         endpoint.headers["Authorization"] = f"Bearer {token}"
     return endpoint
+
+
+async def check_action_server(endpoint: EndpointConfig) -> None:
+    """A GET of its webhook tries the address, the token and its own graph."""
+    async with endpoint.session() as session:
+        await session.get(endpoint.url, timeout=_CHECK_SECONDS, raise_for_status=True)

@@ -1,21 +1,19 @@
 """The Rasa agent that every channel talks to."""
 
-import asyncio
 import gc
 import secrets
-import threading
 from typing import Any
 
 from rasa.core.agent import Agent
 from rasa.core.channels.channel import CollectingOutputChannel, UserMessage
-from rasa.core.lock_store import LockStore
-from rasa.core.tracker_store import TrackerStore
 from rasa.core.utils import AvailableEndpoints
 
 from actions.doctor import doctor
+from bot.action_client import action_endpoint
 from bot.project import ENDPOINTS, trained_model
-from bot.question_log import QuestionLog, log_path, retention_days
 from bot.rasa_patches import apply_patches
+from bot.tracker_store import RecentSlotStore, Slots
+from kg.errors import CropdocError
 from models.extractor import load_extractor
 
 # An `actions.answer.Answer`, as its `as_dict` gives it, with an `id` by which to rate it.
@@ -23,43 +21,47 @@ AnswerJson = dict[str, Any]
 
 
 class Assistant:
+    """Its turns block while they read the graph. The server reaches it through `bot.reception`."""
+
     def __init__(self) -> None:
         """Loads the model and the graph that CROPDOC_GRAPH names, so that the first turn is quick."""
-        self._log = QuestionLog(log_path(), retention_days())
         apply_patches()
         load_extractor()
         doctor().catalogue()
-        endpoints = AvailableEndpoints.read_endpoints(str(ENDPOINTS))
-        self.agent = Agent.load(
-            str(trained_model()),
-            tracker_store=TrackerStore.create(endpoints.tracker_store),
-            lock_store=LockStore.create(endpoints.lock_store),
-            action_endpoint=endpoints.action,
-        )
-        # Actions block while they read the graph. On a loop of their own, they cannot stop the
-        # server from replying in time when a database hangs, nor from shutting down.
-        self._turns = asyncio.new_event_loop()
-        threading.Thread(target=self._turns.run_forever, name="turns", daemon=True).start()
+        self.action_server = action_endpoint(AvailableEndpoints.read_endpoints(str(ENDPOINTS)).action)
+        self._trackers, rules = RecentSlotStore(None), trained_model()
+        try:
+            self.agent = Agent.load(
+                str(rules), tracker_store=self._trackers, action_endpoint=self.action_server
+            )
+        # Rasa passes on whatever tarfile, gzip or json raise.
+        except Exception as error:
+            raise CropdocError(
+                f"Rasa cannot load {rules} ({error}). Delete it, and the next start makes it again."
+            ) from error
+        self.memory_seconds: float = 60 * self.agent.domain.session_config.session_expiration_time
         # What is loaded by now lives for good, and the collector need not walk it on later turns.
         gc.freeze()
 
     async def ask(self, channel: str, sender: str, text: str) -> AnswerJson:
-        """Each channel has its own senders, so none can speak as another channel's user."""
-        turn = self._turn(channel, sender, text)
-        # A script has no deadline, and what it asks says nothing of what farmers need.
-        if channel == "ask":
-            return await turn
-        answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(turn, self._turns))
-        self._log.record(channel, sender, text, answer)
-        return answer
+        """A turn of a conversation that Rasa remembers."""
+        return await self._turn(channel, f"{channel}:{sender}", text)
 
-    def rate(self, answer_id: str, helpful: bool) -> bool:
-        """False if the log does not hold that answer, as when no log is kept."""
-        return self._log.rate(answer_id, helpful)
+    async def reply(self, channel: str, text: str, slots: Slots) -> tuple[AnswerJson, Slots]:
+        """A turn of a conversation that the caller remembers. Rasa and the actions learn no user's id."""
+        conversation = secrets.token_hex(8)
+        self._trackers.put(conversation, slots)
+        try:
+            answer = await self._turn(channel, conversation, text)
+        finally:
+            slots = self._trackers.take(conversation)
+        return answer, slots
 
-    async def _turn(self, channel: str, sender: str, text: str) -> AnswerJson:
+    async def _turn(self, channel: str, conversation: str, text: str) -> AnswerJson:
         output = CollectingOutputChannel()
-        await self.agent.handle_message(
-            UserMessage(text, output, f"{channel}:{sender}", input_channel=channel)
-        )
-        return {**output.messages[-1]["custom"], "id": secrets.token_urlsafe(16)}
+        await self.agent.handle_message(UserMessage(text, output, conversation, input_channel=channel))
+        return with_id(output.messages[-1]["custom"])
+
+
+def with_id(answer: dict[str, Any]) -> AnswerJson:
+    return {**answer, "id": secrets.token_urlsafe(16)}

@@ -26,6 +26,7 @@ DAY = 24 * 60 * 60
 # A turn never waits long for another program's lock.
 _LOCK_SECONDS = 0.02
 _PURGE_SECONDS = 60 * 60
+_ADVICE = "Check its owner and the disk's free space; if the file is damaged, delete it."
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS turns (
@@ -91,6 +92,14 @@ class QuestionLog:
         self._connection: sqlite3.Connection | None = None
         self._is_failing = False
         self._purged_at = 0
+
+    def check(self) -> None:
+        """Reports a damaged or newer log now, while the operator is watching."""
+        try:
+            if self._days and self._path.exists():
+                self._opened()
+        except Exception as error:
+            self._failed(error)
 
     def record(self, channel: str, sender: str, question: str, answer: dict[str, Any]) -> None:
         user = f"{channel}:{sender}".encode(errors="replace")
@@ -166,7 +175,8 @@ class QuestionLog:
 
     def _failed(self, error: Exception) -> None:
         if not self._is_failing:
-            logger.error("Questions are not being logged in %s: %s", self._path, error)
+            advice = "" if isinstance(error, CropdocError) else f". {_ADVICE}"
+            logger.error("Questions are not being logged in %s: %s%s", self._path, error, advice)
         self._is_failing = True
         self.close()
 

@@ -6,16 +6,19 @@ from bot.assistant import Assistant
 from bot.channels.rest import rest_blueprint
 from bot.channels.web.routes import web_blueprint
 from bot.channels.wechat.routes import wechat_blueprint
+from bot.logs import set_up_logs
+from bot.reception import Reception
 from bot.sanic_app import listen, new_app, run
 
 
-def create_app(assistant: Assistant) -> Sanic:
-    app = new_app("cropdoc")
+def create_app(reception: Reception) -> Sanic:
+    app = new_app("cropdoc", reception.health)
     for blueprint in rest_blueprint, web_blueprint, wechat_blueprint:
-        app.blueprint(blueprint(assistant))
+        app.blueprint(blueprint(reception))
     return app
 
 
 def serve(host: str, port: int) -> None:
     listener = listen(host, port)
-    run(create_app(Assistant()), listener, "The assistant")
+    set_up_logs()
+    run(create_app(Reception(Assistant())), listener, "The assistant")

@@ -1,4 +1,7 @@
-"""Conversations in memory, in bounded space and at the same cost on every turn."""
+"""Rasa's view of conversations, in bounded space and at the same cost on every turn.
+
+The shell and `cropdoc ask` leave theirs here. The server puts one in for a turn and takes it out again.
+"""
 
 import time
 from collections import OrderedDict
@@ -9,7 +12,8 @@ from rasa.core.tracker_store import TrackerStore
 from rasa.shared.core.events import ActionExecuted, SessionStarted, SlotSet
 from rasa.shared.core.trackers import DialogueStateTracker
 
-MAX_CONVERSATIONS = 10_000
+MAX_CONVERSATIONS = 50_000
+Slots = dict[str, Any]
 
 
 class RecentSlotStore(TrackerStore):
@@ -17,15 +21,21 @@ class RecentSlotStore(TrackerStore):
 
     def __init__(self, domain: Any, event_broker: Any = None, **_: Any) -> None:
         super().__init__(domain, event_broker)
-        self._conversations: OrderedDict[str, tuple[float, dict[str, Any]]] = OrderedDict()
+        self._conversations: OrderedDict[str, tuple[float, Slots]] = OrderedDict()
 
     async def save(self, tracker: DialogueStateTracker) -> None:
         await self.stream_events(tracker)
         slots = {name: value for name, value in tracker.current_slot_values().items() if value is not None}
-        self._conversations[tracker.sender_id] = time.time(), slots
-        self._conversations.move_to_end(tracker.sender_id)
+        self.put(tracker.sender_id, slots)
+
+    def put(self, sender_id: str, slots: Slots) -> None:
+        self._conversations[sender_id] = time.time(), slots
+        self._conversations.move_to_end(sender_id)
         if len(self._conversations) > MAX_CONVERSATIONS:
             self._conversations.popitem(last=False)
+
+    def take(self, sender_id: str) -> Slots:
+        return self._conversations.pop(sender_id)[1]
 
     async def retrieve(self, sender_id: str) -> DialogueStateTracker:
         saved, slots = self._conversations.get(sender_id, (0.0, {}))

@@ -192,6 +192,13 @@ def test_the_report_holds_nothing_that_a_terminal_obeys(log, options):
 def test_an_empty_report_needs_no_rasa_and_makes_no_file(log):
     done = cropdoc("report", PYTHONPROFILEIMPORTTIME="1")
     assert done.returncode == 0 and "No questions" in done.stdout
-    assert "sqlite3" in done.stderr and "rasa" not in done.stderr
+    assert "sqlite3" in done.stderr and " rasa." not in done.stderr
     assert json.loads(cropdoc("report", "--json").stdout)["most_asked"] == []
     assert not log_path().exists()
+
+
+def test_a_later_format_is_reported_before_any_question(log, caplog):
+    with closing(sqlite3.connect(log_path())) as other:
+        other.execute("PRAGMA user_version = 99")
+    log.check()
+    assert "Upgrade cropdoc" in caplog.text

@@ -1,7 +1,10 @@
-"""A conversation with the doctor, without Rasa's start-up."""
+"""Conversations: with the doctor itself, without Rasa's start-up, or with a server."""
+
+import json
 
 from actions.answer import Conversation
 from actions.understanding.message import read_message
+from tests.support.processes import request
 
 
 def converse(doctor, *messages):
@@ -11,4 +14,16 @@ def converse(doctor, *messages):
         answer = doctor.reply(read_message(message), conversation)
         # The conversation passes through Rasa's slots between turns.
         conversation = Conversation.from_slots(conversation.after(answer).as_slots())
+    return answer
+
+
+def call(url, body=None, headers=None):
+    """The status and the JSON of a reply."""
+    status, reply = request(url, body, headers)
+    return status, json.loads(reply)
+
+
+def ask(server, session, text, headers=None):
+    status, answer = call(f"{server}/api/ask", {"session": session, "text": text}, headers)
+    assert status == 200, answer
     return answer

@@ -59,14 +59,15 @@ def request(url, body=None, headers=None):
 
 @contextmanager
 def running(command, is_ready, cwd=None, **environment):
+    """The process, whose `output()` is what it has written so far."""
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, cwd=cwd, env=os.environ | environment)
+        process.output = lambda: os.pread(log.fileno(), 1 << 24, 0).decode(errors="replace")
         try:
             deadline = time.monotonic() + 180
             while not _succeeds(is_ready):
                 if process.poll() is not None or time.monotonic() > deadline:
-                    log.seek(0)
-                    pytest.fail(f"{command} did not start:\n{log.read().decode(errors='replace')}")
+                    pytest.fail(f"{command} did not start:\n{process.output()}")
                 time.sleep(0.2)
             yield process
         finally:
@@ -78,13 +79,28 @@ def running(command, is_ready, cwd=None, **environment):
 
 
 @contextmanager
-def served(graph, command="serve", **environment):
-    """The address of `cropdoc serve` on a free loopback port."""
+def server_process(graph, command="serve", **environment):
+    """`cropdoc serve` on a free loopback port, with its `port` and `url`."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     words = [*CROPDOC, command, "--graph", str(graph), "--port", str(port)]
-    with running(words, lambda: request(f"{url}/health"), **environment):
-        yield url
+    with running(words, lambda: request(f"{url}/health"), **environment) as process:
+        process.port, process.url = port, url
+        yield process
+
+
+@contextmanager
+def served(graph, command="serve", **environment):
+    """The address of `cropdoc serve` on a free loopback port."""
+    with server_process(graph, command, **environment) as process:
+        yield process.url
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never came true."
+        time.sleep(0.1)
 
 
 def _succeeds(attempt):

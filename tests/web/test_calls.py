@@ -1,6 +1,5 @@
 """The server's side of the pages, over HTTP."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
@@ -8,12 +7,12 @@ import pytest
 
 from bot.channels.web.origins import parse_origins
 from kg.errors import CropdocError
+from tests.support import chat
 from tests.support.processes import request
 
 
 def call(station, name, body=None, **headers):
-    status, reply = request(f"{station}/web/chat/{name}", body, headers)
-    return status, json.loads(reply)
+    return chat.call(f"{station}/web/chat/{name}", body, headers)
 
 
 def new_session(station):

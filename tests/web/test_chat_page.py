@@ -162,3 +162,14 @@ def test_no_widget_on_a_site_that_is_not_allowed(page, allowed_site):
     with page.expect_console_message(lambda line: "CROPDOC_ALLOWED_ORIGINS" in line.text):
         page.goto(allowed_site.replace("127.0.0.1", "localhost"))
     expect(page.locator("cropdoc-chat")).to_have_count(0)
+
+
+def test_a_rate_limit_is_explained_and_the_question_is_kept(page, station):
+    page.goto(station)
+    page.route("**/web/chat/ask", lambda route: route.fulfill(status=429, body="{}"), times=1)
+    box = page.get_by_role("textbox", name="您的问题")
+    box.fill("芦笋锈病有什么症状")
+    box.press("Enter")
+    expect(page.locator(".failed")).to_contain_text("问得太频繁了")
+    expect(page.locator(".failed")).to_contain_text("120")
+    expect(answer_to(page, press(page, "再试一次"))).to_contain_text("橙黄色")

@@ -2,12 +2,13 @@
 
 import asyncio
 import itertools
+import time
 
 import pytest
 
 from actions.answer import Answer, say
 from actions.replies.fixed import unavailable
-from bot.channels.wechat.chat import NO_MORE_PAGES, STILL_LOOKING, Chat
+from bot.channels.wechat.chat import NO_MORE_PAGES, STILL_LOOKING, TOO_MANY, Chat
 from bot.channels.wechat.paging import NEXT_PAGE
 
 _IDS = itertools.count()
@@ -33,7 +34,7 @@ class Parrot:
 def test_turning_pages_never_reaches_the_assistant(word):
     async def talk():
         parrot = Parrot(pages=3)
-        chat, turn = Chat(parrot.ask), text(word)
+        chat, turn = Chat("wechat", parrot.ask), text(word)
         messages = [
             text("甲"),
             turn,
@@ -53,7 +54,7 @@ def test_turning_pages_never_reaches_the_assistant(word):
 
 def test_a_new_question_drops_the_unread_pages():
     async def talk():
-        chat = Chat(Parrot(pages=2).ask)
+        chat = Chat("wechat", Parrot(pages=2).ask)
         return [(await chat.reply(text(words)))[:2] for words in ("甲", "乙", NEXT_PAGE)]
 
     assert asyncio.run(talk()) == ["甲1", "乙1", "乙2"]
@@ -62,7 +63,7 @@ def test_a_new_question_drops_the_unread_pages():
 def test_a_retry_gets_the_reply_of_a_delivery_whose_connection_closed():
     async def talk():
         parrot = Parrot()
-        chat, message = Chat(parrot.ask), text("甲")
+        chat, message = Chat("wechat", parrot.ask), text("甲")
         parrot.ready.clear()
         first = asyncio.create_task(chat.reply(message))
         while not parrot.heard:
@@ -78,7 +79,7 @@ def test_a_retry_gets_the_reply_of_a_delivery_whose_connection_closed():
 def test_an_event_is_known_by_its_sender_and_time():
     async def talk():
         parrot = Parrot()
-        chat = Chat(parrot.ask)
+        chat = Chat("wechat", parrot.ask)
         for user, second in ("a", "1"), ("a", "1"), ("b", "1"), ("a", "2"):
             click = {"MsgType": "event", "Event": "CLICK", "EventKey": user + second}
             await chat.reply(click | {"FromUserName": user, "CreateTime": second})
@@ -90,7 +91,7 @@ def test_an_event_is_known_by_its_sender_and_time():
 def test_a_late_answer_waits_for_its_user_but_an_emergency_does_not_wait():
     async def talk():
         parrot = Parrot()
-        chat = Chat(parrot.ask, deadline=0.2)
+        chat = Chat("wechat", parrot.ask, deadline=0.2)
         parrot.ready.clear()
         assert await chat.reply(text("稻瘟病")) == await chat.reply(text(NEXT_PAGE)) == STILL_LOOKING
         assert "120" in await chat.reply(text("孩子误喝了农药", "another"))
@@ -104,4 +105,29 @@ def test_a_failed_turn_still_gets_a_reply():
     async def fail(user, question):
         raise RuntimeError
 
-    assert asyncio.run(Chat(fail).reply(text("稻瘟病"))) == unavailable().text
+    assert asyncio.run(Chat("wechat", fail).reply(text("稻瘟病"))) == unavailable().text
+
+
+def test_a_late_answer_does_not_replace_the_pages_of_a_later_question():
+    async def talk():
+        slow, quick = Parrot(), Parrot(pages=2)
+        chat = Chat("wechat", lambda user, words: (slow if words == "甲" else quick).ask(user, words), 0.2)
+        slow.ready.clear()
+        assert await chat.reply(text("甲")) == STILL_LOOKING
+        await chat.reply(text("乙"))
+        slow.ready.set()
+        await asyncio.sleep(0.05)
+        assert (await chat.reply(text(NEXT_PAGE))).startswith("乙2")
+
+    asyncio.run(talk())
+
+
+def test_each_user_has_a_rate_limit_of_their_own(monkeypatch):
+    monkeypatch.setenv("CROPDOC_RATE_LIMIT", "2")
+    monkeypatch.setattr(time, "time", lambda: 30.0)
+
+    async def talk():
+        chat = Chat("wechat", Parrot().ask)
+        return [await chat.reply(text("甲", user)) == TOO_MANY for user in "aaab"]
+
+    assert asyncio.run(talk()) == [False, False, True, False]

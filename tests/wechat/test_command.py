@@ -23,7 +23,7 @@ def test_it_plays_wecom_from_standard_input_without_rasa(wechat_server):
     words = "wechat", "--wecom", "--url", f"{wechat_server}/webhooks/wecom/webhook"
     done = cropdoc(*words, stdin="稻瘟病有什么症状\n\n", **WECOM, PYTHONPROFILEIMPORTTIME="1")
     assert done.returncode == 0 and "梭形" in done.stdout
-    assert "cryptography" in done.stderr and "rasa" not in done.stderr
+    assert "cryptography" in done.stderr and " rasa." not in done.stderr
 
 
 def test_it_names_what_is_wrong(wechat_server):

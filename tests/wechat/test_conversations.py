@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from actions.replies.safety import FOLLOW_THE_LABEL
 from bot.channels.wechat.chat import NO_PHOTOS, NO_VOICE, ONLY_TEXT
@@ -102,3 +104,19 @@ def test_the_log_holds_no_user_id(client):
 def test_the_channel_is_off_without_secrets(server, mode):
     client = Client(mode, server)
     assert client.request(*client.wrapped(client.message("text", Content="你好")))[0] == 404
+
+
+@given(
+    st.sampled_from(MODES),
+    st.sampled_from(["text", "voice", "event", "image", ""]),
+    st.dictionaries(
+        st.sampled_from(["Content", "Recognition", "Event", "EventKey", "CreateTime"]), st.text()
+    ),
+    st.integers(0, 400),
+    st.binary(max_size=3),
+)
+def test_any_delivery_is_answered_or_refused(wechat_server, mode, kind, fields, place, noise):
+    client = Client(mode, wechat_server)
+    query, body = client.wrapped(client.message(kind, **fields))
+    assert client.request(query, body[:place] + noise + body[place:])[0] in (200, 400, 403)
+    assert client.request(dict.fromkeys([*query, "echostr"], noise))[0] == 403

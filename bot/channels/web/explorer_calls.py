@@ -1,58 +1,60 @@
 """The explorer page's calls. They only read."""
 
 import gzip
-import logging
+from collections.abc import Callable
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from sanic import Blueprint, HTTPResponse, Request, json
-from sanic.exceptions import InvalidUsage, NotFound, ServiceUnavailable
+from sanic.exceptions import InvalidUsage, NotFound
 
-from actions.catalogue import Catalogue
 from actions.doctor import doctor
 from actions.explorer import Explorer, Node
 from actions.explorer_evidence import evidence
 from actions.understanding.message import MAX_MESSAGE
 from bot.channels.web.assets import accepts_gzip
-from kg.errors import CropdocError
+from bot.workers import Worker
 
-logger = logging.getLogger(__name__)
 _SUGGESTIONS = 8
 _explorer_of = lru_cache(1)(Explorer)
 
 
-def add_explorer_calls(routes: Blueprint) -> None:
-    @routes.get("/web/graph/search")
-    async def search(request: Request) -> HTTPResponse:
-        catalogue, [text] = _catalogue(), _arguments(request, "q")
-        suggested = [Node("Crop", crop) for crop in catalogue.crops[:_SUGGESTIONS]]
-        found = _explorer_of(catalogue).search(text) if text else suggested
-        return json([node._asdict() for node in found])
+def add_explorer_calls(routes: Blueprint, reader: Worker) -> None:
+    def add(name: str, call: Callable[[Request], HTTPResponse]) -> None:
+        @routes.get(f"/web/graph/{name}", name=name)
+        async def handler(request: Request) -> HTTPResponse:
+            return await reader.call(partial(call, request))
 
-    @routes.get("/web/graph/node")
-    async def node(request: Request) -> HTTPResponse:
-        found = _explorer_of(_catalogue()).neighbourhood(Node(*_arguments(request, "type", "name")))
-        if not found:
-            raise NotFound("The graph has no such node.")
-        links = [vars(link) | {"node": link.node._asdict()} for link in found.links]
-        return _compressed(request, vars(found) | {"links": links})
-
-    @routes.get("/web/graph/quotes")
-    async def quotes(request: Request) -> HTTPResponse:
-        catalogue, (entry, relation, term) = _catalogue(), _arguments(request, "entry", "relation", "term")
-        subject = _explorer_of(catalogue).subjects.get(entry)
-        if not subject:
-            raise NotFound("The graph has no such entry.")
-        return json(asdict(evidence(catalogue.records(subject, ""), relation, term)))
+    add("search", _search)
+    add("node", _node)
+    add("quotes", _quotes)
 
 
-def _catalogue() -> Catalogue:
-    try:
-        return doctor().catalogue()
-    except CropdocError as error:
-        logger.error("%s", error)
-        raise ServiceUnavailable("The graph cannot be read just now.", quiet=True) from error
+def _search(request: Request) -> HTTPResponse:
+    catalogue, [text] = doctor().catalogue(), _arguments(request, "q")
+    suggested = [Node("Crop", crop) for crop in catalogue.crops[:_SUGGESTIONS]]
+    found = _explorer_of(catalogue).search(text) if text else suggested
+    return json([node._asdict() for node in found])
+
+
+def _node(request: Request) -> HTTPResponse:
+    found = _explorer_of(doctor().catalogue()).neighbourhood(Node(*_arguments(request, "type", "name")))
+    if not found:
+        raise NotFound("The graph has no such node.")
+    links = [vars(link) | {"node": link.node._asdict()} for link in found.links]
+    return _compressed(request, vars(found) | {"links": links})
+
+
+def _quotes(request: Request) -> HTTPResponse:
+    catalogue, (entry, relation, term) = (
+        doctor().catalogue(),
+        _arguments(request, "entry", "relation", "term"),
+    )
+    subject = _explorer_of(catalogue).subjects.get(entry)
+    if not subject:
+        raise NotFound("The graph has no such entry.")
+    return json(asdict(evidence(catalogue.records(subject, ""), relation, term)))
 
 
 def _arguments(request: Request, *names: str) -> list[str]:

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from sanic import Request
 
+from bot.access import listed
 from kg.errors import CropdocError
 
 ANY = "*"
@@ -13,7 +14,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 def parse_origins(setting: str) -> set[str]:
     """The origins in CROPDOC_ALLOWED_ORIGINS, spelled as browsers send them."""
-    return {word if word == ANY else _origin(word) for word in re.findall(r"[^\s,，;；]+", setting)}
+    return {word if word == ANY else _origin(word) for word in listed(setting)}
 
 
 def is_allowed(request: Request, allowed: set[str]) -> bool:

@@ -8,6 +8,7 @@ from actions.doctor import doctor
 from actions.explorer_evidence import usable_facts
 from actions.replies.entries import ask_about
 from bot.question_log import retention_days
+from bot.workers import Worker
 from kg.errors import CropdocError
 from kg.parts import parts_in
 
@@ -18,10 +19,9 @@ def service_name() -> str:
     return os.environ.get("CROPDOC_NAME", "").strip() or "作物病虫害助手"
 
 
-def welcome() -> dict[str, Any]:
+async def welcome(reader: Worker) -> dict[str, Any]:
     try:
-        catalogue = doctor().catalogue()
-        crops, examples = catalogue.crops, _examples(catalogue)
+        crops, examples = await reader.call(_from_the_graph)
     except CropdocError:
         # The chat still opens: an emergency is answered without the graph.
         crops, examples = [], []
@@ -32,6 +32,11 @@ def welcome() -> dict[str, Any]:
         "examples": [*examples, "克百威还能用吗"],
         "ratings": retention_days() > 0,
     }
+
+
+def _from_the_graph() -> tuple[list[str], list[str]]:
+    catalogue = doctor().catalogue()
+    return catalogue.crops, _examples(catalogue)
 
 
 def _examples(catalogue: Catalogue) -> list[str]:

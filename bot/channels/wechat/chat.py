@@ -2,17 +2,23 @@
 
 import asyncio
 import logging
+import secrets
+import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from cachetools import TTLCache
-
+from actions.answer import Answer, say
 from actions.replies import fixed
-from actions.understanding.message import read_message
 from bot.channels.wechat.envelope import WINDOW_SECONDS
 from bot.channels.wechat.messages import Fields
 from bot.channels.wechat.paging import NEXT_PAGE, pages
+from bot.errors import Busy, StoreUnavailable
+from bot.excuses import unless_emergency
+from bot.locks import Retries
+from bot.rate_limit import RateLimit
+from bot.store import Store
 from kg.folding import name_key
 
 logger = logging.getLogger(__name__)
@@ -20,12 +26,14 @@ logger = logging.getLogger(__name__)
 DEADLINE_SECONDS = 4.0
 _MOST_KEPT = 10_000
 _UNREAD_SECONDS = 60 * 60
+_POLL_SECONDS = 0.05
 
 NO_PHOTOS = "我看不了照片和视频，请用文字说说看到的样子。"
 NO_VOICE = "我听不了语音。请打字，或者按输入法上的话筒，把话变成文字再发。"
 ONLY_TEXT = "我只看得懂文字，请把问题打出来。"
 STILL_LOOKING = f"还在查，请过一会儿回复“{NEXT_PAGE}”看结果。"
 NO_MORE_PAGES = "后面没有了。可以回复上面的序号，或者接着问。"
+TOO_MANY = "现在问得太多了，请过一分钟再问。如果有人农药中毒，请直接拨打120。"
 _START_DIAGNOSIS = "帮我看看是什么病"
 # These are the assistant's own words for more, except while there are pages to read.
 _READ_ON = (NEXT_PAGE, "下一页", "继续", "更多")
@@ -33,31 +41,31 @@ _READ_ON = (NEXT_PAGE, "下一页", "继续", "更多")
 _STICKERS = ("【收到不支持的消息类型，暂无法显示】", "[Unsupported Message]")
 
 
-@dataclass
-class _Reading:
-    question: str
-    pages: asyncio.Task[list[str]]
-    shown: int = 0
-
-
 class Chat:
     def __init__(
-        self, ask: Callable[[str, str], Awaitable[dict[str, Any]]], deadline: float = DEADLINE_SECONDS
+        self,
+        channel: str,
+        ask: Callable[[str, str], Awaitable[dict[str, Any]]],
+        deadline: float = DEADLINE_SECONDS,
     ) -> None:
         """`ask` takes a user and a text to the assistant."""
         self._ask, self._deadline = ask, deadline
+        self._limit = RateLimit(channel)
         # A reply is kept for as long as a copy of its request would be accepted.
-        self._replies: TTLCache[tuple[str, ...], asyncio.Task[str]] = TTLCache(_MOST_KEPT, 2 * WINDOW_SECONDS)
-        self._unread: TTLCache[str, _Reading] = TTLCache(_MOST_KEPT, _UNREAD_SECONDS)
+        self._retries = Retries(f"{channel}-replies", deadline + 1, 2 * WINDOW_SECONDS, _MOST_KEPT)
+        # For each user, the list of pages not yet read, or a ticket for an answer that is late.
+        self._unread = Store(f"{channel}-pages", _UNREAD_SECONDS, _MOST_KEPT)
+        self._late: set[asyncio.Task[None]] = set()
 
     async def reply(self, message: Fields) -> str:
         """Empty if there is nothing to say. A retry gets the first delivery's reply."""
+        # By user, not by address: WeChat's servers send everyone's messages.
+        if await self._limit.seconds_to_wait(message["FromUserName"]):
+            return TOO_MANY
         names = ["MsgId"] if message.get("MsgId") else ["CreateTime", "Event", "EventKey", "Content"]
-        key = tuple(message.get(name, "") for name in ("FromUserName", *names))
-        if not (reply := self._replies.get(key)):
-            reply = self._replies[key] = asyncio.create_task(self._first_reply(message))
-        # Sanic cancels a handler whose connection closes, and the retry will need this result.
-        return await asyncio.shield(reply)
+        key = repr([message.get(name, "") for name in ("FromUserName", *names)])
+        reply: str = await self._retries.once(key, partial(self._first_reply, message))
+        return reply
 
     async def _first_reply(self, message: Fields) -> str:
         user = message["FromUserName"]
@@ -80,33 +88,54 @@ class Chat:
 
     async def _hear(self, user: str, text: str) -> str:
         word = name_key(text)
-        if word in _READ_ON and (reading := self._unread.get(user)):
-            return await self._next_page(user, reading)
+        try:
+            if word in _READ_ON and (page := await self._next_page(user)):
+                return page
+        except StoreUnavailable:
+            return fixed.unavailable().text
         return NO_MORE_PAGES if word == NEXT_PAGE else await self._answer(user, text)
 
     async def _answer(self, user: str, text: str, lead: str = "") -> str:
-        reading = self._unread[user] = _Reading(text, asyncio.create_task(self._pages(user, text, lead)))
-        return await self._next_page(user, reading)
+        answering = asyncio.create_task(self._pages(user, text, lead))
+        await asyncio.wait([answering], timeout=self._deadline)
+        if answering.done():
+            first, *rest = answering.result()
+            await self._keep(user, rest)
+            return first
+        ticket = secrets.token_hex(8)
+        await self._keep(user, ticket)
+        keeping = asyncio.create_task(self._keep_late(user, ticket, answering))
+        # The loop itself holds a task only weakly.
+        self._late.add(keeping)
+        keeping.add_done_callback(self._late.discard)
+        return unless_emergency(text, Answer("declined", [say(STILL_LOOKING)])).text
 
     async def _pages(self, user: str, text: str, lead: str) -> list[str]:
         try:
             return pages(await self._ask(user, text), lead)
+        except Busy:
+            return [TOO_MANY]
         except Exception:
             logger.exception("A WeChat message could not be answered")
-            return [_unless_emergency(text, fixed.unavailable().text)]
+            return [unless_emergency(text, fixed.unavailable()).text]
 
-    async def _next_page(self, user: str, reading: _Reading) -> str:
-        await asyncio.wait([reading.pages], timeout=self._deadline)
-        if not reading.pages.done():
-            return _unless_emergency(reading.question, STILL_LOOKING)
-        texts = reading.pages.result()
-        reading.shown += 1
-        if reading.shown >= len(texts) and self._unread.get(user) is reading:
-            self._unread.pop(user, None)
-        return texts[reading.shown - 1] if reading.shown <= len(texts) else NO_MORE_PAGES
+    async def _keep(self, user: str, unread: list[str] | str) -> None:
+        with suppress(StoreUnavailable):
+            await (self._unread.set(user, unread) if unread else self._unread.delete(user))
 
+    async def _keep_late(self, user: str, ticket: str, answering: Awaitable[list[str]]) -> None:
+        texts = await answering
+        with suppress(StoreUnavailable):
+            # The user may have asked something else meanwhile.
+            if await self._unread.get(user) == ticket:
+                await self._keep(user, texts)
 
-def _unless_emergency(question: str, excuse: str) -> str:
-    """Someone who may be poisoned is never told to wait."""
-    message = read_message(question)
-    return fixed.emergency(message.text).text if message.is_emergency else excuse
+    async def _next_page(self, user: str) -> str:
+        """Empty if there is none. A late answer may be on its way in another process."""
+        deadline = time.monotonic() + self._deadline
+        while isinstance(unread := await self._unread.get(user) or [""], str):
+            if time.monotonic() > deadline:
+                return STILL_LOOKING
+            await asyncio.sleep(_POLL_SECONDS)
+        await self._keep(user, unread[1:])
+        return str(unread[0])

@@ -7,20 +7,20 @@ from cachetools import TTLCache, cached
 from sanic import Blueprint, HTTPResponse, Request
 from sanic.response import raw
 
-from bot.assistant import Assistant
 from bot.channels.wechat.account import CHANNELS, Account, configured_account
 from bot.channels.wechat.chat import Chat
 from bot.channels.wechat.envelope import opened, sealed, verification_echo
 from bot.channels.wechat.errors import Malformed, NotAuthentic
 from bot.channels.wechat.messages import NO_REPLY, addressed
+from bot.reception import Reception
 
 logger = logging.getLogger(__name__)
 
 
-def wechat_blueprint(assistant: Assistant) -> Blueprint:
+def wechat_blueprint(reception: Reception) -> Blueprint:
     routes = Blueprint("wechat")
     for account in filter(None, map(configured_account, CHANNELS)):
-        _add_webhook(routes, account, Chat(partial(assistant.ask, account.channel)))
+        _add_webhook(routes, account, Chat(account.channel, partial(reception.ask, account.channel)))
     return routes
 
 

@@ -1,6 +1,7 @@
 // The chat panel: the welcome, the turns, the crop picker and the question box.
 
 const CROPS_IN_WELCOME = 7;
+const REFUSALS = { 429: "问得太频繁了，请过一分钟再试", 503: "现在问的人太多，请稍后再试" };
 
 class Chat {
   /** `onclose` is null on the full page, which cannot be closed. */
@@ -168,7 +169,8 @@ class Chat {
     if (state === "failed") {
       const retry = () => this.conversation.deliver() && this.focusLastTurn();
       const advice = el("p.note", "如果有人农药中毒，请直接拨打120。");
-      return el("div.answer.failed", el("p", "没连上，您的问题还在。"), advice, button(".choice", "再试一次", retry));
+      const reason = `${REFUSALS[this.conversation.failure] || "没连上"}，您的问题还在。`;
+      return el("div.answer.failed", el("p", reason), advice, button(".choice", "再试一次", retry));
     }
     const answer = drawAnswer(turn, this.conversation, this.settings.ratings);
     const choices = isLast ? turn.answer.choices : [];

@@ -15,6 +15,8 @@ class Conversation {
     this.server = server;
     this.key = `cropdoc ${server}`;
     this.sending = null;
+    // The status of the last failed attempt, if the server replied.
+    this.failure = undefined;
     this.onchange = () => {};
     this.load();
     addEventListener("online", () => this.deliver());
@@ -80,8 +82,7 @@ class Conversation {
         turn.answer = await this.attempt(turn);
         break;
       } catch (error) {
-        // The server remembers its own failure under this id.
-        if (error.status === 500) turn.id = newId();
+        this.failure = error.status;
         if (error.status <= 500 || !navigator.onLine) break;
       }
     }

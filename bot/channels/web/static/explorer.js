@@ -27,7 +27,8 @@ function say(text) {
 }
 
 function fail(error) {
-  say(error.status === 404 ? "图谱里没有这一项，请重新搜索。" : "没连上资料库，请再试一次。");
+  const refusals = { 404: "图谱里没有这一项，请重新搜索。", 429: "查得太频繁了，请过一分钟再试。" };
+  say(refusals[error.status] || "没连上资料库，请再试一次。");
 }
 
 function redraw(anchor) {
