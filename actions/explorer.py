@@ -71,12 +71,15 @@ class Explorer:
             return []
         whole = "".join(words)
         exact = {whole, crops().standard(whole), crops().identity(whole)}
-        hits = [(key, node) for key, node in self._names if key in exact or all(w in key for w in words)]
+        first = words[0]
+        likely = (self._names[at] for at, key in enumerate(self._keys) if first in key or key in exact)
+        hits = [(key, node) for key, node in likely if key in exact or all(w in key for w in words)]
         hits.sort(key=lambda hit: (hit[0] not in exact, _search_rank(hit[1]), len(hit[0]), hit[1]))
         if len(hits) < MOST_RESULTS:
-            keys = [key for key, _ in self._names]
             least = math.ceil(_LOOSE_SHARE * len(whole))
-            near = process.extract(whole, keys, scorer=LCSseq.similarity, score_cutoff=least, limit=None)
+            near = process.extract(
+                whole, self._keys, scorer=LCSseq.similarity, score_cutoff=least, limit=None
+            )
             hits += [self._names[at] for _, _, at in sorted(near, key=lambda hit: (-hit[1], len(hit[0])))]
         listed = [Node("Pesticide", rule.name) for rule in _barred(text)]
         # Answers link here by subject, which must outrank another entry's alias.
@@ -149,18 +152,18 @@ class Explorer:
         return [Node("Feature", name) for name, _, _ in found if not _barred(name)]
 
     @cached_property
-    def _terms(self) -> dict[Node, set[tuple[Source, str]]]:
+    def _terms(self) -> dict[Node, list[tuple[Source, str]]]:
         """The records, each with its relation, that lead to a term."""
         sources = {source.id: source for source in self._sources}
-        terms = defaultdict(set)
+        terms = defaultdict(list)
         for source in self._sources:
             if source.crop:
-                terms[Node("Crop", source.crop)].add((source, "host"))
+                terms[Node("Crop", source.crop)].append((source, "host"))
         for relation in _TERM_RELATIONS:
             for record, names in self._catalogue.graph.objects(relation).items():
                 # A build may have added the record since the catalogue was read.
                 for name in names if record in sources else []:
-                    terms[Node(RELATIONS[relation][0], name)].add((sources[record], relation))
+                    terms[Node(RELATIONS[relation][0], name)].append((sources[record], relation))
         return dict(terms)
 
     @cached_property
@@ -176,6 +179,10 @@ class Explorer:
             keys = {crops().identity(subject), *map(name_key, [subject, *aliases])}
             names += [(key, self._entry_node(subject)) for key in keys]
         return sorted(names)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [key for key, _ in self._names]
 
 
 def _barred(text: str) -> list[Rule]:

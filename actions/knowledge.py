@@ -1,5 +1,6 @@
 """Keeps the indexes in step with the graph, without making anyone wait long for a large one."""
 
+import logging
 import threading
 import time
 from concurrent.futures import Future, wait
@@ -11,6 +12,7 @@ from actions.diagnosis.consultation import Diagnostician
 from actions.understanding.interpretation import Interpreter
 from kg.graph import Graph
 
+logger = logging.getLogger(__name__)
 # Most graphs are indexed within this time, so that what was just built is answered at once.
 PATIENCE_SECONDS = 1.0
 
@@ -38,8 +40,10 @@ class LiveKnowledge:
         revision = self._graph.database.revision()
         with self._lock:
             if self._loading and self._loading.done():
-                # A load that failed is tried again.
-                self._latest = self._latest if self._loading.exception() else self._loading.result()
+                if error := self._loading.exception():
+                    logger.error("Indexing the graph again, after this failure: %s", error)
+                else:
+                    self._latest = self._loading.result()
                 self._loading = None
             latest = self._latest
             if latest and latest.revision == revision:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from rasa_sdk import Action, Tracker
-from rasa_sdk.events import SlotSet
+from rasa_sdk.events import FollowupAction, SlotSet
 from rasa_sdk.executor import ActionExecutor, CollectingDispatcher
 
 from actions.answer import Answer, Conversation
@@ -46,7 +46,9 @@ def _send(
     answer: Answer, conversation: Conversation, dispatcher: CollectingDispatcher, tracker: Tracker
 ) -> Events:
     dispatcher.messages.append(response(answer, tracker.get_latest_input_channel()))
-    return [SlotSet(name, value) for name, value in conversation.after(answer).as_slots().items()]
+    slots = [SlotSet(name, value) for name, value in conversation.after(answer).as_slots().items()]
+    # An answer ends the turn. Saying so spares Rasa a second search of its rules.
+    return [*slots, FollowupAction("action_listen")]
 
 
 def response(answer: Answer, channel: str | None) -> dict[str, Any]:

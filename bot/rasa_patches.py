@@ -2,16 +2,16 @@
 
 import asyncio
 import logging
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
-import dask.core
 from rasa.core import processor
 from rasa.core.actions import action as rasa_actions
 from rasa.core.policies.rule_policy import RulePolicy
-from rasa.engine.runner import dask as dask_runner
+from rasa.engine.runner.dask import DaskGraphRunner
 from rasa.engine.storage.storage import ModelMetadata
 from rasa.nlu.classifiers.regex_message_handler import RegexMessageHandler
 from rasa.shared.core.events import Event, deserialise_events
@@ -102,4 +102,13 @@ def _skip_needless_work() -> None:
     # Each event's class is searched for among all of them.
     Event.resolve_by_type = staticmethod(cache(Event.resolve_by_type))
     # Rasa's graphs are short chains, for which dask's scheduler costs more than the work.
-    dask_runner.dask = SimpleNamespace(get=dask.core.get)
+    DaskGraphRunner.run = _run_graph
+
+
+def _run_graph(self: Any, inputs: dict[str, Any], targets: Iterable[str]) -> dict[str, Any]:
+    """Each node's output joins `inputs`, so that it runs once."""
+    for target in targets:
+        if target not in inputs:
+            needed = _run_graph(self, inputs, self._graph_schema.nodes[target].needs.values())
+            _, inputs[target] = self._instantiated_nodes[target](*needed.items())
+    return {target: inputs[target] for target in targets}

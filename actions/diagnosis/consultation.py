@@ -3,7 +3,7 @@
 import re
 import threading
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -55,7 +55,7 @@ class Diagnostician:
         self._ranker = Ranker.load()
         # With a condition, those who ask about a crop while it is being indexed wait for that index.
         once = cached(LRUCache(_CACHED_CROPS), condition=threading.Condition())
-        self._evidence = once(lambda crop: CropEvidence(catalogue, crop, _examples()))
+        self._evidence = once(partial(CropEvidence, catalogue, examples=_examples()))
 
     def diagnose(self, query: Query) -> Answer:
         if len(re.sub(r"\W|[病虫害有得生长看个这那]", "", signs_only(query.words))) < 2:

@@ -146,11 +146,12 @@ def _pages(blocks: list[Block]) -> list[list[Block]]:
     pages: list[list[Block]] = []
     size = _PAGE
     for block in blocks:
-        if size + len(block.text) > _PAGE:
+        length = len(block.text)
+        if size + length > _PAGE:
             pages.append([])
             size = 0
         pages[-1].append(block)
-        size += len(block.text)
+        size += length
     return pages
 
 

@@ -36,23 +36,23 @@ def withheld_warning(rules: list[Rule]) -> Block:
 
 def make_safe(answer: Answer, crop: str, withheld: list[Rule], asked_about: list[Rule]) -> Answer:
     """`withheld` were already left out of the advice; `asked_about` are in the user's own words."""
-    rules = list(withheld)
+    listed, rules = pesticide_list(), list(withheld)
 
     def shown(text: str) -> str:
-        barred = pesticide_list().barred(text, crop)
+        barred = listed.barred(text, crop)
         if not barred:
             return text
         rules.extend(mention.rule for mention in barred)
         parts = re.findall("[^。]+。?", text)
-        kept = (prescription(s, [], crop).text if pesticide_list().barred(s, crop) else s for s in parts)
-        return "".join(sentence for sentence in kept if not pesticide_list().barred(sentence, crop))
+        kept = (prescription(s, [], crop).text if listed.barred(s, crop) else s for s in parts)
+        return "".join(sentence for sentence in kept if not listed.barred(sentence, crop))
 
     for block in answer.blocks:
         if block.kind not in ("warning", "source"):
             block.title, block.footer = shown(block.title), shown(block.footer)
             block.lines = list(filter(None, map(shown, block.lines)))
             block.rows = [list(map(shown, row)) for row in block.rows]
-    answer.facts = [fact for fact in answer.facts if not pesticide_list().barred(fact["object"], crop)]
+    answer.facts = [fact for fact in answer.facts if not listed.barred(fact["object"], crop)]
 
     asked_about = list(dict.fromkeys(asked_about))
     rules = [rule for rule in dict.fromkeys(rules) if rule not in asked_about]

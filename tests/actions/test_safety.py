@@ -11,6 +11,7 @@ from kg.errors import CropdocError
 from kg.graph import Graph
 from kg.pesticides import pesticide_list
 from tests.support.chat import converse
+from tests.support.graphs import manual, record, store
 
 
 def warned(answer):
@@ -240,3 +241,15 @@ def test_a_pest_that_eats_is_no_emergency(chat, message):
 
 def test_a_greeting_has_no_warning(chat):
     assert chat("你好").warnings == []
+
+
+@pytest.mark.parametrize("reminder", ["用量、次数和安全间隔期以农药标签为准。", "浓度以产品标签为准。"])
+@pytest.mark.parametrize("question", ["番茄叶霉病怎么防治", "番茄叶霉病用什么药"])
+def test_the_reminder_about_the_label_is_given_once(tmp_path, reminder, question):
+    stated = ("agricultural_control", "加强通风"), ("chemical_control", "百菌清")
+    entry = record("番茄叶霉病", f"加强通风。发病初期喷百菌清。{reminder}", *stated, section="control")
+    with Graph(str(tmp_path / "graph")) as graph:
+        store(graph, manual("manual.txt", entry))
+        text = converse(Doctor(graph), question).text
+    assert "百菌清" in text
+    assert text.count("标签为准") == 1
