@@ -1,0 +1,1 @@
+"""One archive that holds a graph and the question log, whichever database they came from."""

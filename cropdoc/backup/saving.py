@@ -1,0 +1,47 @@
+"""Makes a backup. It takes no lock, so no bot or build waits for it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+from cropdoc.backup.archive import QUESTIONS, Manifest, is_archive, write_archive
+from cropdoc.backup.questions import copy_log
+from kg.database import on_one_revision
+from kg.errors import CropdocError
+from kg.graph import Graph
+from kg_builder.output import output_file
+
+
+def back_up(graph: Graph, log: Path, path: Path | None) -> Manifest:
+    """With no path, writes to standard output."""
+    if path and path.is_file() and path.stat().st_size and not is_archive(path):
+        raise CropdocError(f"{path} exists and is not a cropdoc backup. Name another file to write.")
+    with scratch_folder() as scratch, output_file(path, graph.database.address) as file:
+        draft, log_copy = scratch / "backup.zip", scratch / QUESTIONS
+        questions = copy_log(log, log_copy)
+
+        def write_draft() -> Manifest:
+            graph.check()
+            documents = graph.read_documents(graph.documents())
+            return write_archive(draft, documents, graph.corrections(), log_copy, questions)
+
+        manifest = on_one_revision(graph.database, write_draft)
+        if path and Path(file.name).is_file():
+            # As private as the log in it.
+            Path(file.name).chmod(0o600)
+        with draft.open("rb") as whole:
+            shutil.copyfileobj(whole, file)
+    return manifest
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    try:
+        with TemporaryDirectory(prefix="cropdoc-") as folder:
+            yield Path(folder)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CropdocError(f"Cannot work in {gettempdir()} ({error}). Check its free space.") from error
