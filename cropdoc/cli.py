@@ -16,6 +16,7 @@ from cropdoc.commands import (
     evaluate,
     export,
     labels,
+    pretrain,
     report,
     review,
     serve,
@@ -55,6 +56,7 @@ for command in (
     backup.backup,
 ):
     app.command()(command)
+app.add_typer(pretrain.app, name="pretrain")
 app.add_typer(labels.app, name="labels")
 
 
