@@ -17,22 +17,21 @@ from kg_builder.files import STARTER, File, is_starter, is_under, list_files
 from kg_builder.identity import digest_of
 from kg_builder.items import Dropped, Entry
 from kg_builder.loading import Change, load, revision_of
+from kg_builder.model_choice import ModelChoice
 from kg_builder.plan import Plan
 from kg_builder.readers import Columns, file_content, read_items
 from kg_builder.report import Report
 from kg_builder.workspace import exclusive
-from models.extractor import SHIPPED, load_extractor
 
 # Raise it when the same file and model would give other facts, so that graphs are brought up to date.
-EXTRACTION_VERSION = 1
-_MODEL_SUFFIXES = (".onnx", ".npz", ".txt")
+EXTRACTION_VERSION = 2
 # Takes what is being done, and the share of the whole that is finished.
 OnProgress = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
 class BuildOptions:
-    model: Path = SHIPPED
+    models: ModelChoice = field(default_factory=ModelChoice)
     columns: Columns = field(default_factory=dict)
 
 
@@ -40,9 +39,8 @@ def build(
     paths: list[Path], graph: Graph, options: BuildOptions, on_progress: OnProgress = lambda *_: None
 ) -> Report:
     files = list_files(paths)
-    maker = RecordMaker(load_extractor(options.model))
-    settings = _settings(options)
-    with exclusive(graph.database) as workspace:
+    with options.models.record_maker() as maker, exclusive(graph.database) as workspace:
+        settings = _settings(options)
         revision = revision_of(graph)
         plan = Plan(graph, graph.documents() if revision else [], files, workspace)
         report = plan.report
@@ -74,11 +72,8 @@ def build(
 
 
 def _settings(options: BuildOptions) -> str:
-    digest = hashlib.sha256(repr((EXTRACTION_VERSION, sorted(options.columns.items()))).encode())
-    for path in sorted(options.model.iterdir()):
-        if path.suffix in _MODEL_SUFFIXES:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    settings = EXTRACTION_VERSION, sorted(options.columns.items()), options.models.digest()
+    return hashlib.sha256(repr(settings).encode()).hexdigest()
 
 
 def _extract(

@@ -14,14 +14,15 @@ from models.alphabet import entry_context
 from models.extractor import Extractor, Passage
 from models.spans import Span
 
-_ENTRIES_AT_ONCE = 48
+_ENTRIES_A_CORE = 24
 # Collections repeat each other, so recent passages are remembered across files.
 _REMEMBERED_PASSAGES = 20_000
 
 
 class RecordMaker:
-    def __init__(self, extractor: Extractor) -> None:
-        self.finder = SubjectFinder(extractor)
+    def __init__(self, extractor: Extractor, finder: SubjectFinder, cores: int) -> None:
+        self.finder = finder
+        self._entries_at_once = _ENTRIES_A_CORE * cores
         self._extractor = extractor
         self._spans: OrderedDict[Passage, list[Span]] = OrderedDict()
 
@@ -34,8 +35,8 @@ class RecordMaker:
         on_progress: Callable[[float], None],
     ) -> list[Record]:
         records: list[Record] = []
-        for first in range(0, len(entries), _ENTRIES_AT_ONCE):
-            group = entries[first : first + _ENTRIES_AT_ONCE]
+        for first in range(0, len(entries), self._entries_at_once):
+            group = entries[first : first + self._entries_at_once]
             for entry, spans in zip(group, self._read(group), strict=True):
                 facts = entry_facts(entry, spans, dropped)
                 has_body = any(fact.relation == "morphology" for fact in facts)

@@ -9,9 +9,9 @@ from kg.folding import name_key
 from kg.parts import parts_in, standard_part
 from kg.pesticides import pesticide_list
 from kg.records import Fact, Passage
+from kg.schema import RELATIONS
 from kg_builder.items import Entry
 from kg_builder.objections import objection
-from models.config import NO_RELATION
 from models.spans import Span
 
 _QUOTE_REACH = 120
@@ -52,7 +52,8 @@ def entry_facts(entry: Entry, spans: list[list[Span]], dropped: Counter[str]) ->
     for index, (passage, passage_spans) in enumerate(zip(entry.passages, spans, strict=True)):
         kept = []
         for span in _listed_aliases(passage, passage_spans):
-            if span.relation == NO_RELATION:
+            # A user's model may also know relations that the graph does not.
+            if span.relation not in RELATIONS:
                 continue
             if reason := objection(entry.subject, passage, span):
                 dropped[reason] += 1

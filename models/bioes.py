@@ -1,7 +1,5 @@
 """The BIOES scheme. Tag 0 is O; type t has tags 4t + 1 to 4t + 4, in the order B, I, E, S."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,10 +29,9 @@ def legal_moves(type_count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_], 
     return opens, (closes[:, None] & opens) | continues, closes
 
 
-def decode(paths: NDArray[np.intp]) -> Iterator[tuple[int, int, int, int]]:
-    """(row, start, end, type index) of each span in legal paths, shaped (batch, length)."""
+def decode(paths: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The row, start, end and type index of each span in legal paths: (batch, length) -> (4, spans)."""
     types, places = np.divmod(paths - 1, 4)
     rows, starts = np.nonzero((paths > 0) & ((places == BEGIN) | (places == SINGLE)))
     _, lasts = np.nonzero((paths > 0) & (places >= END))
-    columns = rows, starts, lasts + 1, types[rows, starts]
-    return zip(*(column.tolist() for column in columns), strict=True)
+    return np.array([rows, starts, lasts + 1, types[rows, starts]])

@@ -1,52 +1,59 @@
-"""CRF decoding of a whole batch at once."""
+"""CRF decoding of a whole batch at once, in NumPy or, on the batch's own device, in torch."""
 
 from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+
+# An array of NumPy or a tensor of torch. Only what the two spell alike is used.
+Array: TypeAlias = Any
 
 
 @dataclass(frozen=True)
 class Transitions:
-    start: NDArray[np.float32]
-    between: NDArray[np.float32]
-    end: NDArray[np.float32]
+    start: Array
+    between: Array
+    end: Array
+    library: ModuleType = np
 
-    def best_paths(self, emissions: NDArray[np.float32], lengths: NDArray[np.intp]) -> NDArray[np.intp]:
+    def best_paths(self, emissions: Array, lengths: Array) -> Array:
         """(batch, length, tags) -> (batch, length), with O past each row's own length."""
+        xp = self.library
         # Only the best scores are kept going forwards. Finding the best predecessor for every
         # tag would cost far more than finding it, going back, for the one tag that is chosen.
-        scores = emissions.transpose(1, 2, 0).copy()
+        by_position = xp.moveaxis(emissions, 0, 2)
+        scores = (by_position.flatten() + 0).reshape(by_position.shape)
         scores[0] += self.start[:, None]
         between = self.between[:, :, None]
         for position in range(1, len(scores)):
-            scores[position] += (scores[position - 1][:, None, :] + between).max(axis=0)
+            scores[position] += xp.amax(scores[position - 1][:, None, :] + between, 0)
 
         # The end of a row acts as one more tag, from which the way back starts.
         end_tag = len(self.end)
-        into = np.column_stack([self.between, self.end])
-        ended = np.arange(len(scores))[:, None] >= lengths
-        paths = np.empty(ended.shape, dtype=np.intp)
-        following = np.full(len(lengths), end_tag)
+        into = xp.column_stack([self.between, self.end])
+        backwards = [xp.full_like(lengths, end_tag)]
         for position in reversed(range(len(scores))):
-            following = (scores[position] + into[:, following]).argmax(axis=0)
-            following[ended[position]] = end_tag
-            paths[position] = following
-        return np.where(ended, 0, paths).T
+            best = (scores[position] + into[:, backwards[-1]]).argmax(0)
+            backwards.append(xp.where(lengths > position, best, end_tag))
+        return xp.stack(backwards[:0:-1], 1) % end_tag
 
-    def marginals(self, emissions: NDArray[np.float32], lengths: NDArray[np.intp]) -> NDArray[np.float64]:
+    def marginals(self, emissions: Array, lengths: Array) -> Array:
         """Each tag's probability given the whole row, by forward-backward: (batch, length, tags)."""
-        likely = np.exp((emissions - emissions.max(-1, keepdims=True)).astype(float)).transpose(1, 0, 2)
-        start, between, end = (np.exp(part.astype(float)) for part in (self.start, self.between, self.end))
-        forward, backward = np.empty_like(likely), np.empty_like(likely)
-        for position in range(len(likely)):
-            step = (forward[position - 1] @ between if position else start) * likely[position]
-            forward[position] = step / step.sum(-1, keepdims=True)
-        backward[-1] = end
-        for position in reversed(range(len(likely) - 1)):
-            step = (backward[position + 1] * likely[position + 1]) @ between.T
-            backward[position] = step / step.sum(-1, keepdims=True)
-            backward[position, lengths == position + 1] = end
-        joint = forward * backward
-        probabilities: NDArray[np.float64] = joint / joint.sum(-1, keepdims=True)
-        return probabilities.transpose(1, 0, 2)
+        xp = self.library
+        scores = (emissions - xp.amax(emissions, 2)[:, :, None]).swapaxes(0, 1)
+        likely, start, between, end = (
+            xp.exp(xp.asarray(part, dtype=xp.float64))
+            for part in (scores, self.start, self.between, self.end)
+        )
+        forward, backward = [_shares(start * likely[0])], [end * xp.ones_like(likely[0])]
+        for position in range(1, len(likely)):
+            forward.append(_shares(forward[-1] @ between * likely[position]))
+        for position in reversed(range(1, len(likely))):
+            step = _shares((backward[-1] * likely[position]) @ between.T)
+            backward.append(xp.where((lengths <= position)[:, None], end, step))
+        return _shares(xp.stack(forward, 1) * xp.stack(backward[::-1], 1))
+
+
+def _shares(weights: Array) -> Array:
+    return weights / weights.sum(-1, keepdims=True)

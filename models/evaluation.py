@@ -1,12 +1,29 @@
-"""Precision, recall and F1 of a model on labelled examples."""
+"""Compares a model with labelled examples, and scores the result."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from models.config import NO_RELATION
+from models.errors import ModelError
 from models.extractor import Extractor
-from models.training.examples import Example
+from models.spans import Span
+from models.training.examples import Example, Label
+
+ALL = "all"
+GOLD_SPANS = "relations of gold spans"
+# The example's index, the start, the end, and a type or a relation.
+Item = tuple[int, int, int, str]
+
+
+class Outcome(NamedTuple):
+    """One span. A missed one has no `found`, and one that should not be there no `gold`."""
+
+    example: int
+    start: int
+    end: int
+    gold: str | None
+    found: str | None
 
 
 class Score(NamedTuple):
@@ -17,36 +34,93 @@ class Score(NamedTuple):
     f1: float
 
 
-def evaluate(extractor: Extractor, examples: list[Example]) -> dict[str, list[Score]]:
-    """Exact spans by type and, where relations are labelled, triples end to end by relation."""
+def compare(extractor: Extractor, examples: list[Example]) -> dict[str, list[Outcome]]:
+    """Whatever both the examples and the models allow, by title."""
+    comparisons = {"entities": entities(extractor, examples)}
+    if _related_labels(examples) and (extractor.relation_model or extractor.tagger).config.relations:
+        comparisons[GOLD_SPANS] = relations_of_gold_spans(extractor, examples)
+        comparisons["triples, end to end"] = triples(extractor, examples)
+    if not any(outcome.gold for outcomes in comparisons.values() for outcome in outcomes):
+        types = ", ".join(extractor.tagger.config.types)
+        raise ModelError(f"The labels hold none of the model's types: {types}.")
+    return comparisons
+
+
+def entities(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
+    """Exact spans, of the types that the examples mark everywhere."""
     readings = extractor.read([(example.text, example.context) for example in examples])
-    gold = [(i, label) for i, e in enumerate(examples) for label in e.labels]
-    types = {label.type for _, label in gold}
-    found = [(i, span) for i, r in enumerate(readings) for span in r.spans if span.type in types]
-    unrelated = (None, NO_RELATION)
-    tables = {
-        "entities": (
-            {(i, s.start, s.end, s.type) for i, s in gold},
-            {(i, s.start, s.end, s.type) for i, s in found},
-        ),
-        "relations": (
-            {(i, s.start, s.end, str(s.relation)) for i, s in gold if s.relation not in unrelated},
-            {(i, s.start, s.end, s.relation) for i, s in found if s.relation not in unrelated},
-        ),
-    }
-    return {name: list(_scores(*sets)) for name, sets in tables.items() if sets[0]}
-
-
-def _scores(gold: set[tuple[int, int, int, str]], found: set[tuple[int, int, int, str]]) -> Iterator[Score]:
-    wanted, given, right = (
-        Counter(label for item in items for label in (item[3], "all"))
-        for items in (gold, found, gold & found)
+    judged = [example.complete.intersection(extractor.tagger.config.types) for example in examples]
+    return _paired(
+        ((i, *label[:3]) for i, label in _exact_labels(examples) if label.type in judged[i]),
+        ((i, *span[:3]) for i, (spans, _) in enumerate(readings) for span in spans if span.type in judged[i]),
     )
-    for label in [*sorted({*wanted, *given} - {"all"}), "all"]:
-        yield Score(
+
+
+def triples(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
+    """End to end: both the span and its relation must be found."""
+    readings = extractor.read([(example.text, example.context) for example in examples])
+    gold = [(i, s.start, s.end, str(s.relation)) for i, s in _related_labels(examples)]
+    found = [(i, s.start, s.end, s.relation) for i, reading in enumerate(readings) for s in reading.spans]
+    return _paired(*([item for item in items if item[3] != NO_RELATION] for items in (gold, found)))
+
+
+def relations_of_gold_spans(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
+    """As the papers score a relation model, with `none` as one more relation."""
+    labelled = _related_labels(examples)
+    spans: list[list[Span]] = [[] for _ in examples]
+    for index, label in labelled:
+        spans[index].append(Span(*label[:3]))
+    related = extractor.relate([(example.text, example.context) for example in examples], spans)
+    found = (span.relation for some in related for span in some)
+    return [Outcome(i, s.start, s.end, s.relation, f) for (i, s), f in zip(labelled, found, strict=True)]
+
+
+def types_only(examples: list[Example]) -> list[Outcome]:
+    """The best that a span's type alone can do: each type's commonest relation in these very examples."""
+    labelled = _related_labels(examples)
+    counts: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for _, label in labelled:
+        counts[label.type][label.relation] += 1
+    return [Outcome(i, s.start, s.end, s.relation, counts[s.type].most_common(1)[0][0]) for i, s in labelled]
+
+
+def scores(outcomes: list[Outcome]) -> list[Score]:
+    """For each label, and last for all of them together."""
+    wanted, given, right = (
+        Counter(key for label in labels if label for key in (label, ALL))
+        for labels in (
+            [outcome.gold for outcome in outcomes],
+            [outcome.found for outcome in outcomes],
+            [outcome.gold for outcome in outcomes if outcome.gold == outcome.found],
+        )
+    )
+    return [
+        Score(
             label,
             wanted[label],
             100 * right[label] / max(given[label], 1),
             100 * right[label] / max(wanted[label], 1),
-            200 * right[label] / (given[label] + wanted[label]),
+            200 * right[label] / max(given[label] + wanted[label], 1),
         )
+        for label in [*sorted({*wanted, *given} - {ALL}), ALL]
+    ]
+
+
+def _exact_labels(examples: list[Example]) -> list[tuple[int, Label]]:
+    return [(i, label) for i, e in enumerate(examples) for label in e.labels if label.precision == "exact"]
+
+
+def _related_labels(examples: list[Example]) -> list[tuple[int, Label]]:
+    return [(i, label) for i, label in _exact_labels(examples) if label.relation and examples[i].context]
+
+
+def _paired(gold_items: Iterable[Item], found_items: Iterable[Item]) -> list[Outcome]:
+    """A wrong label on the right characters is one confusion, not a miss and an extra."""
+    gold, found = set(gold_items), set(found_items)
+    outcomes = [Outcome(*item, item[3]) for item in gold & found]
+    extra = defaultdict(list)
+    for item in sorted(found - gold):
+        extra[item[:3]].append(item[3])
+    outcomes += [Outcome(*item, (extra[item[:3]] or [None]).pop()) for item in sorted(gold - found)]
+    outcomes += [Outcome(*place, None, label) for place, labels in extra.items() for label in labels]
+    return sorted(outcomes, key=lambda outcome: outcome[:3])

@@ -21,6 +21,16 @@ class Span(NamedTuple):
     confidence: float = 1.0
 
 
+class Piece(NamedTuple):
+    """Text that fits one pass of a network."""
+
+    text: str
+    # As `alphabet.entry_context` gives it. Spans get relations only where there is one.
+    context: str = ""
+    # With these, the text is not tagged: only their relations are wanted.
+    spans: tuple[Span, ...] | None = None
+
+
 class Reading(NamedTuple):
     spans: list[Span]
     kinds: dict[str, float]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cropdoc.commands.options import GraphOption, ModelOption
+from cropdoc.commands.options import DeviceOption, GraphOption, ModelOption, RelationModelOption
 from kg.errors import CropdocError
 
 
@@ -20,6 +20,9 @@ def build(
         list[str] | None, typer.Option(help="What a column holds, as in 病名=name or 表现=symptoms.")
     ] = None,
     model: ModelOption = None,
+    relation_model: RelationModelOption = None,
+    device: DeviceOption = "auto",
+    ray: Annotated[str, typer.Option(metavar="ADDRESS", help="Run the models on this Ray cluster.")] = "",
     report: Annotated[Path | None, typer.Option(help="Also write the whole report here, as JSON.")] = None,
 ) -> None:
     """Add documents to the graph. Exits with 1 if any could not be used."""
@@ -28,12 +31,14 @@ def build(
     from kg.graph import Graph
     from kg.home import own_graph
     from kg_builder import build as builder
+    from kg_builder.model_choice import ModelChoice
     from kg_builder.output import output_file
     from models.extractor import SHIPPED
 
     if not paths and not starter:
         raise CropdocError("Name the files or folders to build, as in: cropdoc build manuals/")
-    options = builder.BuildOptions(model or SHIPPED, dict(map(_column_role, column or [])))
+    models = ModelChoice(model or SHIPPED, relation_model, device, ray)
+    options = builder.BuildOptions(models, dict(map(_column_role, column or [])))
     with Graph(graph or own_graph()) as target, shown_progress() as on_progress:
         if starter is None:
             starter = not graph and not target.database.exists()

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,4 +16,9 @@ ModelOption = Annotated[
     Path | None, typer.Option(help="A folder made by `cropdoc train`. Without it, the shipped model.")
 ]
 DataOption = Annotated[Path, typer.Option(help="The folder of public documents and labelled sets.")]
-RecipeOption = Annotated[Path | None, typer.Option(help="A recipe. Without it, the shipped model's.")]
+RelationModelOption = Annotated[
+    Path | None, typer.Option(help="A model that finds the relations in place of the tagger's own pass.")
+]
+DeviceOption = Annotated[
+    Literal["auto", "cpu", "cuda"], typer.Option(help="auto uses a GPU if there is one.")
+]

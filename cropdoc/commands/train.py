@@ -1,45 +1,66 @@
-import logging
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from cropdoc.commands.options import DataOption, GraphOption, RecipeOption
+from cropdoc.commands.options import DataOption, DeviceOption, GraphOption
 from kg.errors import CropdocError
 
-if TYPE_CHECKING:
-    from models.training.corpus import Corpus
+FilesOption = list[Path] | None
 
 
 def train(
     out: Annotated[Path, typer.Argument(help="The folder for the model and its checkpoint.")],
-    encoder: Annotated[Path, typer.Option(help="The folder of the BERT to start from.")],
-    data: DataOption = Path(),
-    recipe: RecipeOption = None,
-    hold_out: Annotated[
-        list[Path] | None, typer.Option(help='{"text"} lines. Examples that overlap them are left out.')
+    labels: Annotated[FilesOption, typer.Option(help="Your labelled text, in any known format.")] = None,
+    dev: Annotated[FilesOption, typer.Option(help="Labelled text that decides when to stop.")] = None,
+    recipe: Annotated[
+        str | None, typer.Option(help="A preset or a file. Without it, --labels fine-tune the shipped model.")
     ] = None,
+    encoder: Annotated[str, typer.Option(help="Start from this Hugging Face name or folder.")] = "",
+    start: Annotated[str, typer.Option(help="Start from this model folder, or from `shipped`.")] = "",
+    vectors: Annotated[str, typer.Option(help="Start from this Word2Vec or GloVe text file.")] = "",
+    epochs: Annotated[int | None, typer.Option(min=1)] = None,
+    batch_size: Annotated[int | None, typer.Option(min=1, help="Examples a step.")] = None,
+    optimizer: Literal["adamw", "adam", "sgd"] | None = None,
+    encoder_rate: Annotated[float | None, typer.Option(min=0, help="The encoder's learning rate.")] = None,
+    head_rate: Annotated[float | None, typer.Option(min=0, help="That of the layers above it.")] = None,
+    seed: int | None = None,
+    data: DataOption = Path(),
+    hold_out: Annotated[
+        FilesOption, typer.Option(help="Test text. Examples that overlap it are left out.")
+    ] = None,
+    device: DeviceOption = "auto",
 ) -> None:
-    """Train the tagger, the relation model and the question classifier. Run it again to resume."""
-    if not find_spec("torchcrf"):
-        raise CropdocError("Training needs the train extra: uv run --extra train cropdoc train ...")
+    """Train a tagger or a relation model. Run it again to resume."""
+    from dataclasses import replace
+
+    from cropdoc import training
+    from models.runners import chosen_device
+    from models.training.recipe import DEV, LABELS, Recipe
+
+    training.require_torch()
+    plan = Recipe.load(recipe or ("fine-tune" if labels else "base"))
+    if labels and LABELS not in plan.drawn_sources:
+        raise CropdocError(f"The recipe {recipe} does not draw from --labels. Name another, or none.")
+    starts = {"encoder": encoder, "start": start, "vectors": vectors}
+    if sum(map(bool, starts.values())) > 1:
+        raise CropdocError("Give only one of --encoder, --start and --vectors.")
+    settings = training.given(
+        epochs=epochs,
+        batch_size=batch_size,
+        optimizer=optimizer,
+        encoder_rate=encoder_rate,
+        head_rate=head_rate,
+    )
+    plan = replace(
+        plan,
+        stages=[replace(stage, **settings) for stage in plan.stages],
+        **training.given(seed=seed, **(starts if any(starts.values()) else {})),
+    )
+    corpus = training.open_corpus(plan, data, {LABELS: labels or [], DEV: dev or []}, hold_out or [])
     from models.training import run
 
-    logging.getLogger("models").setLevel(logging.INFO)
-    run.train(open_corpus(recipe, data, hold_out or []), encoder, out)
-
-
-def open_corpus(recipe: Path | None, data: Path, hold_out: list[Path]) -> "Corpus":
-    from data import FOLDER
-    from kg import schema
-    from models.config import ModelConfig
-    from models.training.corpus import Corpus
-    from models.training.recipe import SHIPPED_RECIPE, Recipe
-    from models.training.span_sets import HeldOut
-
-    config = ModelConfig([schema.NAME_TYPES, schema.PHRASE_TYPES], schema.RELATIONS, schema.QUESTION_KINDS)
-    return Corpus(Recipe.load(recipe or SHIPPED_RECIPE), config, data, FOLDER, HeldOut(hold_out))
+    run.train(corpus, out, chosen_device(device))
 
 
 def train_diagnosis(

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models import bioes
+from models.pair_reader import one_pair
+from models.spans import Piece, Span
 from models.windows import windows
 
 # exact: these boundaries. inside: part of a span that may be longer. maybe: may hold such a span.
@@ -44,6 +46,13 @@ class Example:
                 if label.start < end and label.end > start
             ]
             yield replace(self, text=self.text[start:end], labels=labels)
+
+    def pairs(self) -> Iterator["Example"]:
+        """One example for each span that has a relation, as a pair network reads it."""
+        for label in self.labels if self.context else ():
+            if label.relation:
+                text, _, spans = one_pair(Piece(self.text, self.context), Span(*label[:3]))
+                yield replace(self, text=text, labels=[Label(*s[:3], label.relation) for s in spans or ()])
 
     def allowed_tags(self, layer: list[str]) -> NDArray[np.bool_]:
         """The tags that the labels do not rule out: (characters, tags)."""

@@ -1,4 +1,4 @@
-"""Writes a trained network as the folder that `models.extractor` runs without torch."""
+"""Writes a trained model as a folder that runs without torch, and that training can start from."""
 
 import logging
 import shutil
@@ -11,33 +11,55 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from models.network import Network
+from models.loading import TRANSITION_NAMES, TRANSITIONS_FILE
+from models.networks.model import Model
+from models.networks.one_pass import OnePassNetwork
+from models.pair_reader import OBJECT, SUBJECT
+from models.runners.onnx_runner import RELATION_HEAD_FILE, network_file
 
 
-class _OneWindow(nn.Module):
-    def __init__(self, network: Network) -> None:
+class _OneRow(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
-        """(length,) -> the network's outputs without their batch axis."""
-        return tuple(output[0] for output in self.network(ids[None], torch.ones_like(ids)[None]))
+    def forward(self, ids: Tensor, hints: Tensor) -> tuple[Tensor, ...]:
+        """The network without its batch axis."""
+        lengths = torch.ones_like(ids).sum(0, keepdim=True)
+        return tuple(output[0] for output in self.network(ids[None], hints[None], lengths))
 
 
-def export(network: Network, vocabulary: Path, folder: Path, quantise: bool = True) -> None:
+def export(model: Model, folder: Path, quantise: bool = True) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    network, config, ids = model.network, model.config, torch.arange(1, 7)
+    if isinstance(network, OnePassNetwork):
+        hints, outputs = (
+            torch.zeros(len(ids), 4 * len(config.known_name_types)),
+            ["emissions", "states", "kinds"],
+        )
+        _write_heads(network, bool(config.relations), folder)
+    else:
+        hints, outputs = torch.tensor([0, OBJECT, 0, 0, SUBJECT, 0]), ["relations"]
     with tempfile.TemporaryDirectory() as scratch:
-        exact = Path(scratch, "tagger.onnx")
-        inputs = {"ids": torch.arange(1, 9)}
-        _write(_OneWindow(network), inputs, ["emissions", "states", "kinds"], exact)
-        (_quantise if quantise else shutil.copyfile)(exact, folder / "tagger.onnx")
-    pairs = torch.zeros(2, network.relations.pair.in_features)
-    inputs = {"pairs": pairs, "types": torch.zeros(2, dtype=torch.long)}
-    _write(network.relations, inputs, ["relations"], folder / "relations.onnx")
-    transitions = {name: score.detach().numpy() for name, score in network.crfs.named_parameters()}
-    np.savez(folder / "transitions.npz", **transitions)
-    shutil.copyfile(vocabulary, folder / "vocab.txt")
-    network.config.save(folder)
+        exact = Path(scratch, "exact.onnx")
+        _write(_OneRow(network), {"ids": ids, "hints": hints.to(torch.uint8)}, outputs, exact)
+        # Networks without a transformer are quick enough as they are.
+        is_large = quantise and "model_type" in config.encoder
+        (_quantise if is_large else shutil.copyfile)(exact, folder / network_file(config))
+    model.save(folder)
+
+
+def _write_heads(network: OnePassNetwork, has_relations: bool, folder: Path) -> None:
+    if has_relations:
+        pairs = torch.zeros(2, network.relations.pair.in_features)
+        inputs = {"pairs": pairs, "types": torch.zeros(2, dtype=torch.long)}
+        _write(network.relations, inputs, ["relations"], folder / RELATION_HEAD_FILE)
+    transitions = {
+        f"{layer}.{name}": head.crf.get_parameter(name).detach().numpy()
+        for layer, head in enumerate(network.tag_heads)
+        for name in TRANSITION_NAMES
+    }
+    np.savez(folder / TRANSITIONS_FILE, **transitions)
 
 
 def _write(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:

@@ -20,7 +20,7 @@ def fingerprint(text: str) -> str:
 
 
 def read_labelled_documents(path: Path, data: Path, types: list[str]) -> Iterator[Example]:
-    """One example a passage. docs/models.md describes the rows."""
+    """One example a passage. docs/training.md describes the rows."""
     for row in read_rows(path):
         record = _records(data / row["file"])[row["record"]]
         for passage in row["passages"]:

@@ -1,79 +1,113 @@
-"""The joint loss of a batch: tags, relations and question kinds."""
+"""What a batch of labelled examples teaches: its inputs and targets as arrays, and their loss."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
-from torchcrf import CRF
 
-from models.alphabet import Alphabet
-from models.bioes import FORBIDDEN
-from models.network import Network
+from models.crf_decoding import Array
+from models.networks.model import Model
+from models.networks.one_pass import OnePassNetwork
+from models.one_pass_reader import pair_positions
+from models.pair_reader import pair_inputs, ruled_out
+from models.runners import padded
+from models.spans import Piece, Span
+from models.training.assembly import labelled_names
 from models.training.examples import Example
+from models.training.recipe import Stage
 
 # A question has one set of kinds but a document dozens of spans.
 KIND_WEIGHT = 2.0
+# Users' text holds names that no training set does.
+_FORGOTTEN_NAMES = 0.15
 
 
-def marginal_nll(crf: CRF, emissions: Tensor, allowed: Tensor, mask: Tensor) -> Tensor:
-    """-log of the total probability of the paths that keep to `allowed`, summed over the batch.
+@dataclass
+class PairLoss:
+    model: Model
 
-    emissions and allowed are (batch, length, tags); mask is (batch, length).
-    """
-    both = torch.cat([emissions, emissions.masked_fill(~allowed, FORBIDDEN)])
-    # pytorch-crf has no public partition function; its version is pinned.
-    log_totals: Tensor = crf._compute_normalizer(both.transpose(0, 1), mask.repeat(2, 1).T)
-    every_path, allowed_paths = log_totals.chunk(2)
-    return (every_path - allowed_paths).sum()
+    def prepare(self, batch: list[Example], stage: Stage, rng: np.random.Generator) -> dict[str, Array]:
+        config = self.model.config
+        pairs = [Piece(e.text, e.context, (Span(*e.labels[0][:3]),)) for e in batch]
+        return {
+            **pair_inputs(pairs, self.model.alphabet, config)._asdict(),
+            "ruled_out": ruled_out(pairs, config),
+            "relations": np.array([config.relation_labels.index(str(e.labels[0].relation)) for e in batch]),
+        }
 
-
-def batch_loss(network: Network, alphabet: Alphabet, batch: list[Example]) -> Tensor:
-    device = network.emissions.weight.device
-    encoded = [torch.tensor(alphabet.encode(e.text, e.context)) for e in batch]
-    ids = pad_sequence(encoded, batch_first=True).to(device)
-    emissions, states, kind_logits = network(ids, (ids != 0).long())
-    return (
-        _tag_loss(network, emissions, batch)
-        + _relation_loss(network, states, batch)
-        + KIND_WEIGHT * _kind_loss(network, kind_logits, batch)
-    )
+    def __call__(self, batch: dict[str, Tensor]) -> Tensor:
+        [scores] = self.model.network(batch["ids"], batch["hints"], batch["lengths"])
+        return functional.cross_entropy(
+            scores + batch["ruled_out"], batch["relations"].long(), reduction="sum"
+        )
 
 
-def _tag_loss(network: Network, emissions: Tensor, batch: list[Example]) -> Tensor:
-    device = emissions.device
-    total = emissions.new_zeros(())
-    layers = zip(network.config.layers, network.crfs, emissions.split(network.tag_counts, -1), strict=True)
-    for layer, crf, scores in layers:
-        allowed = [torch.from_numpy(example.allowed_tags(layer)) for example in batch]
-        rows = [row for row, tags in enumerate(allowed) if not tags.all()]
-        if rows:
-            padded = pad_sequence([allowed[row] for row in rows], batch_first=True).to(device)
-            text_scores = scores[rows, 1 : padded.shape[1] + 1]
-            total = total + marginal_nll(crf, text_scores, padded, padded.any(-1))
-    return total
+@dataclass
+class OnePassLoss:
+    """Tags, relations and question kinds together."""
 
+    model: Model
 
-def _relation_loss(network: Network, states: Tensor, batch: list[Example]) -> Tensor:
-    types, relations = network.config.types, network.config.relation_labels
-    pairs = [
-        (row, len(example.text) + 2, start + 1, end, types.index(name), relations.index(relation))
-        for row, example in enumerate(batch)
-        if example.context
-        for start, end, name, relation, _ in example.labels
-        if relation
-    ]
-    if not pairs:
-        return states.new_zeros(())
-    table = torch.tensor(pairs, device=states.device)
-    logits = network.relations(states[table[:, :1], table[:, 1:4]].flatten(1), table[:, 4])
-    return functional.cross_entropy(logits, table[:, 5], reduction="sum")
+    def prepare(self, batch: list[Example], stage: Stage, rng: np.random.Generator) -> dict[str, Array]:
+        config, alphabet = self.model.config, self.model.alphabet
+        rows = [alphabet.encode(example.text, example.context) for example in batch]
+        ids = padded(rows).astype(np.int64)
+        arrays = {"hints": self._hints(batch, ids, rng), "lengths": np.array([*map(len, rows)])}
+        positions = np.arange(ids.shape[1])
+        # A question is too short to spare a character.
+        lengths = np.array([0 if example.kinds else len(example.text) for example in batch])
+        hidden = (
+            (rng.random(ids.shape) < stage.hidden_share) & (positions > 0) & (positions <= lengths[:, None])
+        )
+        arrays["ids"] = np.where(hidden, alphabet["[MASK]"], ids)
+        for index, layer in enumerate(config.layers):
+            allowed = [example.allowed_tags(layer) for example in batch]
+            if taught := [row for row, tags in enumerate(allowed) if not tags.all()]:
+                arrays[f"rows{index}"] = np.array(taught)
+                arrays[f"allowed{index}"] = padded([allowed[row] for row in taught])
+        types, relations = config.types, config.relation_labels
+        if pairs := [
+            (row, len(example.text), start, end, types.index(name), relations.index(relation))
+            for row, example in enumerate(batch)
+            for start, end, name, relation, _ in example.labels
+            if example.context and config.relations and relation in relations and name in types
+        ]:
+            table = np.array(pairs, dtype=np.int64)
+            arrays["pairs"] = np.column_stack([table[:, 0], pair_positions(*table.T[1:4]), table[:, 4:]])
+        if asked := {row: example.kinds for row, example in enumerate(batch) if example.kinds}:
+            arrays["questions"] = np.array(list(asked))
+            arrays["kinds"] = np.array([np.isin(config.kinds, kinds) for kinds in asked.values()], np.float32)
+        return arrays
 
+    def _hints(self, batch: list[Example], ids: Array, rng: np.random.Generator) -> Array:
+        """An example's own labels are left out of the counts, or a hint would always be right."""
+        model = self.model
+        matches = model.names.find(ids)
+        for row, example in enumerate(batch):
+            for name, column in labelled_names(example, model.alphabet, model.config.known_name_types):
+                own = (matches.rows == row) & (matches.hashes == np.uint64(name))
+                matches.counts[own, column] = np.maximum(matches.counts[own, column], 1) - 1
+        matches.counts[rng.random(len(matches.counts)) < _FORGOTTEN_NAMES] = 0
+        return matches.hints(*ids.shape)
 
-def _kind_loss(network: Network, logits: Tensor, batch: list[Example]) -> Tensor:
-    asked = {row: example.kinds for row, example in enumerate(batch) if example.kinds}
-    if not asked:
-        return logits.new_zeros(())
-    wanted = [[float(kind in kinds) for kind in network.config.kinds] for kinds in asked.values()]
-    return functional.binary_cross_entropy_with_logits(
-        logits[list(asked)], logits.new_tensor(wanted), reduction="sum"
-    )
+    def __call__(self, batch: dict[str, Tensor]) -> Tensor:
+        network = self.model.network
+        assert isinstance(network, OnePassNetwork)
+        emissions, states, kinds = network(batch["ids"], batch["hints"], batch["lengths"])
+        # Something to differentiate, should a batch teach nothing.
+        loss: Tensor = 0 * kinds.sum()
+        by_layer = emissions.split([head.emissions.out_features for head in network.tag_heads], -1)
+        for index, (head, scores) in enumerate(zip(network.tag_heads, by_layer, strict=True)):
+            if (allowed := batch.get(f"allowed{index}")) is not None:
+                loss = loss + head.crf.loss(scores[batch[f"rows{index}"], 1 : allowed.shape[1] + 1], allowed)
+        if (pairs := batch.get("pairs")) is not None:
+            scores = network.relations(states[pairs[:, :1], pairs[:, 1:4]].flatten(1), pairs[:, 4])
+            loss = loss + functional.cross_entropy(scores, pairs[:, 5], reduction="sum")
+        if "kinds" in batch:
+            asked = torch.index_select(kinds, 0, batch["questions"])
+            loss = loss + KIND_WEIGHT * functional.binary_cross_entropy_with_logits(
+                asked, batch["kinds"], reduction="sum"
+            )
+        return loss

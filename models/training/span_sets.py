@@ -8,43 +8,49 @@ from typing import Any
 
 from models.alphabet import entry_context
 from models.errors import ModelError
-from models.training.examples import Example, Label, Precision
+from models.training.examples import Example, Label
 from models.training.recipe import Source
 
 # Public sets often take the strength or the form into a pesticide's span, and we do not.
 _STRENGTH_OR_FORM = re.compile(r"[%％/]|乳油|剂|液$|[A-Z]{2}$|晶体")
 _SHARED_RUN = 25
+# In self-training, a less confident span of the model's own is allowed, and not taught.
+_TRUSTED = 0.9
+Row = dict[str, Any]
 
 
-def read_rows(path: Path) -> list[dict[str, Any]]:
+def read_rows(path: Path) -> list[Row]:
     try:
         return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
     except (OSError, ValueError) as error:
         raise ModelError(f"Cannot read {path} as JSON Lines: {error}") from error
 
 
-def read_span_set(path: Path, source: Source) -> Iterator[Example]:
-    for number, row in enumerate(read_rows(path), 1):
+def span_examples(rows: list[Row], source: Source) -> Iterator[Example]:
+    for number, row in enumerate(rows, 1):
         text, labels = row["text"], []
-        for start, end, name, *relation in row["spans"]:
+        for start, end, name, *rest in row["spans"]:
             if not 0 <= start < end <= len(text):
-                raise ModelError(f"{path}, row {number}: span {start}-{end} is outside its text.")
-            if source.labels and name not in source.labels:
-                continue
-            own: tuple[str, Precision] = name, "exact"
-            our_type, precision = source.labels.get(name, own)
-            if source.labels and our_type == "Pesticide" and _STRENGTH_OR_FORM.search(text[start:end]):
-                precision = "maybe"
-            labels.append(Label(start, end, our_type, next(iter(relation), None), precision))
+                raise ModelError(f"{source.path}, row {number}: span {start}-{end} is outside its text.")
+            relation, confidence = *rest, *(None, 1.0)[len(rest) :]
+            if confidence < _TRUSTED:
+                labels.append(Label(start, end, name, None, "maybe"))
+            elif name in source.complete or not source.labels:
+                labels.append(Label(start, end, name, relation))
+            if name in source.labels:
+                our_type, precision = source.labels[name]
+                if our_type == "Pesticide" and _STRENGTH_OR_FORM.search(text[start:end]):
+                    precision = "maybe"
+                labels.append(Label(start, end, our_type, relation, precision))
         context = entry_context(row.get("subject", ""), row.get("section", ""))
         yield Example(text, labels, frozenset(source.complete), context)
 
 
 class HeldOut:
-    """Recognises text that shares a long run of characters with a test file."""
+    """Recognises text that shares a long run of characters with test text."""
 
-    def __init__(self, paths: list[Path]) -> None:
-        self._runs = {run for path in paths for row in read_rows(path) for run in _runs(row["text"])}
+    def __init__(self, texts: list[str]) -> None:
+        self._runs = {run for text in texts for run in _runs(text)}
 
     def __contains__(self, text: str) -> bool:
         return bool(self._runs) and not self._runs.isdisjoint(_runs(text))

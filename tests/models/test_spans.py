@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from kg.schema import NAME_TYPES, PHRASE_TYPES, QUESTION_KINDS, RELATIONS
 from models.alphabet import entry_context
 from models.errors import ModelError
-from models.extractor import SHIPPED, Extractor, load_extractor
+from models.extractor import SHIPPED, load_extractor
 from models.spans import flatten
 from models.windows import windows
 from tests.support.processes import cropdoc, json_lines
@@ -43,7 +43,7 @@ def found(text, context=""):
 
 
 def test_the_model_has_the_whole_schema():
-    config = load_extractor().config
+    config = load_extractor().tagger.config
     assert (config.layers, config.relations, config.kinds) == (
         [NAME_TYPES, PHRASE_TYPES],
         RELATIONS,
@@ -120,11 +120,11 @@ def test_tag_names_a_bad_line_and_answers_those_before_it(line):
 
 def test_a_damaged_or_newer_model_says_what_to_do(tmp_path):
     with pytest.raises(ModelError, match="cropdoc train"):
-        Extractor(tmp_path)
+        load_extractor(tmp_path)
     folder = shutil.copytree(SHIPPED, tmp_path / "model")
     (folder / "tagger.onnx").write_bytes(b"cut short")
     with pytest.raises(ModelError, match="damaged"):
-        Extractor(folder)
+        load_extractor(folder)
     (folder / "config.json").write_text('{"format_version": 99}')
     with pytest.raises(ModelError, match="Upgrade"):
-        Extractor(folder)
+        load_extractor(folder)

@@ -1,124 +1,230 @@
-"""The networks against brute force and reference implementations, and a whole small run."""
+"""Whole small runs of `cropdoc train`, and what is done with their models."""
 
-import itertools
 import json
-import os
+import logging
+import shutil
 
 import numpy as np
 import pytest
+import torch
 
-from models import bioes
+from kg.errors import CropdocError
+from models.alphabet import Alphabet
 from models.config import ModelConfig
-from models.crf_decoding import Transitions
-from models.extractor import SHIPPED, Extractor
-from models.training.examples import Example, Label
+from models.errors import ModelError
+from models.extractor import load_extractor
+from models.networks.model import Model
+from models.training import loop
+from models.training.recipe import Recipe, presets
+from tests.support.in_process import run
 from tests.support.processes import cropdoc, json_lines
 
-if not os.environ.get("CI"):
-    pytest.importorskip("torchcrf", reason="needs the train extra")
+ROWS = [
+    {
+        "text": f"{pest}{verb}{crop}。",
+        "subject": pest,
+        "section": "简介",
+        "spans": [[0, 3, "Pest", "none"], [6, 8, "Crop", relation]],
+    }
+    for crop in ("水稻", "小麦", "番茄", "玉米")
+    for pest in ("二化螟", "棉铃虫", "灰飞虱")
+    for verb, relation in (("常为害", "host"), ("不取食", "none"))
+]
+QUICK = ["--epochs", 12, "--batch-size", 4, "--encoder-rate", 3e-3, "--head-rate", 2e-2]
+TAGGERS = ["bert", "bert-bilstm", "bert-crf", "bert-bilstm-crf", "bilstm-crf"]
+RELATION_MODELS = ["bbcpf", "bert-cls", "bert-entity", "cnn", "pcnn", "rnn", "birnn"]
 
-import torch
-from transformers import BertConfig, BertModel
 
-from models.alphabet import Alphabet
-from models.network import BiLstm
-from models.training.export import export
-from models.training.loop import new_network
-from models.training.loss import marginal_nll
-
-CONFIG = ModelConfig([["Disease", "Pest"], ["Feature"]], {"symptom": ["Feature"]}, ["overview"])
+def written(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
 
 
 @pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    vocabulary = (SHIPPED / "vocab.txt").read_text("utf-8")
-    (folder / "vocab.txt").write_text(vocabulary, "utf-8")
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
-    BertModel(BertConfig(vocab_size=vocabulary.count("\n") + 1, **sizes)).save_pretrained(folder)
-    return folder
+def labels(tmp_path_factory):
+    return written(tmp_path_factory.mktemp("labels") / "set.jsonl", ROWS)
 
 
-@pytest.fixture
-def network(encoder):
-    torch.manual_seed(0)
-    return new_network(encoder, CONFIG).eval()
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, labels, encoder):
+    """Gives the folder of a preset's model, training it once."""
+    root = tmp_path_factory.mktemp("models")
+
+    def train(preset):
+        if not (root / preset).exists():
+            start = ["--encoder", encoder] if Recipe.load(preset).encoder else []
+            rates = ["--head-rate", 3e-3, "--optimizer", "adam"] if preset in RELATION_MODELS else []
+            run("train", root / preset, "--recipe", preset, "--labels", labels, *start, *QUICK, *rates)
+        return root / preset
+
+    return train
 
 
-def test_the_marginal_loss_sums_over_every_path_that_the_labels_allow(network):
-    example = Example("稻瘟病虫", [Label(0, 2, "Disease")], frozenset({"Disease"}))
-    allowed = torch.from_numpy(example.allowed_tags(CONFIG.layers[0]))
-    crf, emissions = network.crfs[0], torch.randn(1, 4, 9)
-    paths = torch.tensor([p for p in itertools.product(range(9), repeat=4) if allowed[range(4), p].all()])
-    each = crf(emissions.expand(len(paths), -1, -1), paths, reduction="none")
-    loss = marginal_nll(crf, emissions, allowed[None], torch.ones(1, 4, dtype=torch.bool))
-    assert loss.item() == pytest.approx(-each.logsumexp(0).item(), abs=1e-3)
-    # The last two characters are O or a pest: OO, OS, SO, SS and BE.
-    assert (each > -1000).sum() == 5
+def f1(report, table, label="all"):
+    [lines] = [part.splitlines() for part in report.split("\n\n") if part.startswith(table)]
+    return next(float(line.split()[-1]) for line in lines if line[:24].strip() == label)
 
 
-def test_batched_viterbi_agrees_with_pytorch_crf(network):
-    crf, emissions, lengths = network.crfs[0], 3 * torch.randn(40, 12, 9), np.arange(40) % 12 + 1
-    scores = (p.detach().numpy() for p in (crf.start_transitions, crf.transitions, crf.end_transitions))
-    paths = Transitions(*scores).best_paths(emissions.numpy(), lengths)
-    expected = crf.decode(emissions, torch.arange(12) < torch.from_numpy(lengths)[:, None])
-    assert [path[:length].tolist() for path, length in zip(paths, lengths, strict=True)] == expected
-    rebuilt = np.zeros_like(paths)
-    for row, start, end, index in bioes.decode(paths):
-        rebuilt[row, start:end] = bioes.span_tags(index, end - start)
-    assert (rebuilt == paths).all()
+def test_every_preset_loads():
+    assert {*TAGGERS, *RELATION_MODELS} < set(presets())
+    assert all(Recipe.load(name).stages for name in presets())
+    assert Recipe.load("bbcpf").encoder == "hfl/chinese-pert-base"
 
 
-def test_marginals_agree_with_brute_force_despite_padding(network):
-    crf, emissions = network.crfs[1], 2 * torch.randn(2, 5, 5)
-    paths = torch.tensor(list(itertools.product(range(5), repeat=3)))
-    each = crf(emissions[:1, :3].expand(len(paths), -1, -1), paths, reduction="none").exp().detach()
-    expected = (torch.nn.functional.one_hot(paths) * each[:, None, None]).sum(0)
-    scores = (p.detach().numpy() for p in (crf.start_transitions, crf.transitions, crf.end_transitions))
-    given = Transitions(*scores).marginals(emissions.numpy(), np.array([3, 5]))
-    assert np.allclose(given[0, :3], expected.numpy(), atol=1e-4)
+@pytest.mark.parametrize("preset", TAGGERS)
+def test_each_tagger_learns(preset, trained, labels):
+    assert f1(run("evaluate", labels, "--model", trained(preset)), "entities") == 100
+    assert "螟" in Alphabet.load(trained(preset)).tokens
 
 
-def test_padding_does_not_reach_the_bilstm():
-    lstm, states = BiLstm(4, 3), torch.randn(1, 7, 4)
-    padded = lstm(states, torch.tensor([[1, 1, 1, 1, 0, 0, 0]]))
-    assert torch.allclose(padded[:, :4], lstm(states[:, :4], torch.ones(1, 4, dtype=torch.long)), atol=1e-6)
+@pytest.mark.parametrize("preset", RELATION_MODELS)
+def test_each_relation_model_learns_what_types_alone_cannot_tell(preset, trained, labels):
+    report = run("evaluate", labels, "--model", trained("bilstm-crf"), "--relation-model", trained(preset))
+    assert f1(report, "relations of gold spans") == f1(report, "triples") == 100
+    assert f1(report, "relations of gold spans", "all, from types only") == 75
 
 
-@pytest.mark.parametrize(("quantise", "tolerance"), [(False, 1e-4), (True, 0.1)])
-def test_onnx_agrees_with_torch(network, encoder, tmp_path, quantise, tolerance):
-    export(network, encoder / "vocab.txt", tmp_path, quantise)
-    ids = np.array(
-        Alphabet(encoder / "vocab.txt").encode("叶片上出现褐色圆形病斑，后期穿孔。", "稻瘟病/症状")
+def test_the_first_papers_two_models_build_a_graph(trained, tmp_path):
+    (tmp_path / "二化螟.md").write_text(
+        "# 二化螟\n\n## 简介\n\n二化螟常为害水稻。\n\n## 症状\n\n二化螟不取食番茄。\n"
     )
-    exact = network(torch.from_numpy(ids)[None], torch.ones(1, len(ids), dtype=torch.long))
-    for given, wanted in zip(Extractor(tmp_path)._tagger.run(None, {"ids": ids}), exact, strict=True):
-        assert np.abs(given - wanted[0].detach().numpy()).max() < tolerance
+    models = ["--model", trained("bert-bilstm-crf"), "--relation-model", trained("bbcpf")]
+    run("build", tmp_path / "二化螟.md", "--graph", tmp_path / "graph", *models)
+    facts = json_lines(cropdoc("export", "--graph", tmp_path / "graph").stdout)
+    assert [(fact["relation"], fact["object"]) for fact in facts] == [("host", "水稻")]
+    with pytest.raises(ModelError, match="holds a relation model"):
+        run("build", tmp_path / "二化螟.md", "--graph", tmp_path / "graph", "--model", trained("bbcpf"))
 
 
-def test_train_learns_resumes_and_is_evaluated(encoder, tmp_path):
+def test_a_tagger_of_other_types_is_trained_from_columns_but_builds_no_graph(tmp_path):
+    sentence = "种 O\n郑 B-品种\n单 I-品种\n好 O\n\n"
+    (tmp_path / "own.bio").write_text(sentence * 20, "gb18030")
+    run("train", tmp_path / "m", "--recipe", "bilstm-crf", "--labels", tmp_path / "own.bio", *QUICK)
+    [tagged] = json_lines(cropdoc("tag", "--model", tmp_path / "m", stdin='{"text": "种郑单好"}').stdout)
+    assert tagged["spans"] == [[1, 3, "品种"]]
+    with pytest.raises(CropdocError, match="knows none of the graph's types"):
+        run("build", tmp_path / "own.bio", "--graph", tmp_path / "graph", "--model", tmp_path / "m")
+
+
+def test_fine_tuning_adds_a_type_and_keeps_what_the_shipped_model_knew(tmp_path):
     rows = [
-        {
-            "text": f"{crop}上有{pest}。",
-            "subject": pest,
-            "section": "简介",
-            "spans": [[0, 2, "Crop", "host"], [4, 7, "Pest", "none"]],
-        }
-        for crop in ("水稻", "小麦", "番茄", "玉米")
-        for pest in ("二化螟", "棉铃虫", "灰飞虱")
+        {"text": f"{verb}{name}等品种。", "spans": [[2, 2 + len(name), "Variety"]]}
+        for verb in ("选用", "种植", "推广")
+        for name in ("郑单958", "扬麦20", "中黄13", "汕优63")
     ]
-    (tmp_path / "set.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    source = {"format": "spans", "path": "{data}/set.jsonl", "complete": ["Crop", "Pest"]}
-    stage = {"epochs": 2, "shares": {"own": 40}, "encoder_rate": 2e-3, "head_rate": 1e-2, "batch_tokens": 200}
-    (tmp_path / "recipe.json").write_text(json.dumps({"sources": {"own": source}, "stages": [stage]}))
-    shared = ["--recipe", tmp_path / "recipe.json", "--data", tmp_path]
-    model = tmp_path / "model"
-    first, again = (cropdoc("train", model, "--encoder", encoder, *shared) for _ in range(2))
-    assert (first.returncode, again.returncode) == (0, 0), first.stderr
-    assert "Epoch 2/2: loss" in first.stderr
-    assert "Epoch" not in again.stderr
-    [tagged] = json_lines(cropdoc("tag", "--model", model, stdin='{"text": "小麦上有灰飞虱。"}').stdout)
-    assert tagged["spans"] == [[0, 2, "Crop"], [4, 7, "Pest"]]
-    table = cropdoc("evaluate", "own", "--model", model, *shared).stdout
-    assert ["host", "12", "100.0", "100.0", "100.0"] in [line.split() for line in table.splitlines()]
+    recipe = {"start": "shipped", "sources_of": "fine-tune", "stages": [{"epochs": 25, "encoder_rate": 1e-5}]}
+    (tmp_path / "recipe.json").write_text(json.dumps(recipe))
+    own = ["--labels", written(tmp_path / "own.jsonl", rows), "--head-rate", 4e-3, "--batch-size", 4]
+    run("train", tmp_path / "m", "--recipe", tmp_path / "recipe.json", *own)
+    new, old = load_extractor(tmp_path / "m").read([("选用先玉335等品种。", ""), ("稻瘟病打什么药", "")])
+    assert (2, 7, "Variety") in [span[:3] for span in new.spans]
+    assert (0, 3, "Disease") in [span[:3] for span in old.spans]
+    assert max(old.kinds, key=old.kinds.get) == "chemical"
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(trained, labels, tmp_path, monkeypatch):
+    command = ["train", tmp_path, "--recipe", "bilstm-crf", "--labels", labels, *QUICK]
+    epoch, done = loop.Training._epoch, []
+
+    def interrupted(self, optimizer, stage, index, *rest):
+        done.append(index)
+        if len(done) == 4:
+            raise ModelError("The power failed.")
+        return epoch(self, optimizer, stage, index, *rest)
+
+    monkeypatch.setattr(loop.Training, "_epoch", interrupted)
+    with pytest.raises(ModelError, match="power"):
+        run(*command)
+    run(*command)
+    assert done == [0, 1, 2, 3, *range(3, 12)]
+    resumed, unbroken = (
+        Model.load(folder).network.state_dict() for folder in (tmp_path, trained("bilstm-crf"))
+    )
+    assert all(torch.equal(resumed[name], unbroken[name]) for name in unbroken)
+    with pytest.raises(ModelError, match="other data or settings"):
+        run(*command, "--seed", 1)
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(labels, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "models")
+    run(
+        "train",
+        tmp_path,
+        "--recipe",
+        "bilstm-crf",
+        "--labels",
+        labels,
+        "--dev",
+        labels,
+        *QUICK,
+        "--epochs",
+        40,
+    )
+    scores = [float(message.split()[-1]) for message in caplog.messages if "dev F1" in message]
+    assert len(scores) == scores.index(100) + 1 + 5 < 40
+    assert caplog.messages[-1] == f"Keeping epoch {scores.index(100) + 1}"
+
+
+@pytest.mark.parametrize("header", ["", "3 4\n"], ids=["GloVe", "Word2Vec"])
+def test_character_vectors_are_the_start(header, labels, tmp_path):
+    (tmp_path / "v.txt").write_text(header + "稻 1 0 0 1\n水稻 9 9 9 9\n荞 0 2 -2 0 \n", "utf-8")
+    run(
+        "train",
+        tmp_path,
+        "--recipe",
+        "cnn",
+        "--labels",
+        labels,
+        "--vectors",
+        tmp_path / "v.txt",
+        "--epochs",
+        1,
+    )
+    model = Model.load(tmp_path)
+    unused = model.network.encoder.embeddings().weight[model.alphabet["荞"]].detach().numpy()
+    assert np.allclose(unused / unused[1], [0, 1, -1, 0])
+    assert "水稻" not in model.alphabet.tokens
+
+
+def test_evaluate_draws_the_confusions_and_lists_the_mistakes(tmp_path):
+    rows = [{"text": "稻瘟病为害水稻。", "spans": [[0, 3, "Pest"], [3, 5, "Disease"], [5, 7, "Crop"]]}]
+    files = ["--plot", tmp_path / "plot.png", "--errors", tmp_path / "errors.jsonl"]
+    report = run("evaluate", written(tmp_path / "set.jsonl", rows), *files)
+    assert (f1(report, "entities", "Crop"), f1(report, "entities")) == (100, 40)
+    mistakes = json_lines((tmp_path / "errors.jsonl").read_text("utf-8"))
+    assert [(m["span"], m["gold"], m["found"]) for m in mistakes] == [
+        ("稻瘟病", "Pest", "Disease"),
+        ("为害", "Disease", None),
+    ]
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("spans", "options", "message"),
+    [
+        ([[0, 9, "Crop"]], [], "bad offsets"),
+        ([[0, 2, "Crop"], [1, 3, "Pest"]], [], "overlap"),
+        ([], ["--recipe", "bilstm-crf"], "hold no span"),
+        ([[0, 2, "Crop"]], ["--recipe", "cnn"], "no spans with a relation"),
+        ([[0, 2, "Crop"]], ["--recipe", "berth"], "neither a file nor a preset"),
+        ([[0, 2, "Crop"]], ["--recipe", "base"], "does not draw from --labels"),
+        ([[0, 2, "Crop"]], ["--encoder", "/no/such/folder"], "Cannot load the encoder"),
+        ([[0, 2, "Crop"]], ["--vectors", "/no/such/file"], "Word2Vec or GloVe"),
+    ],
+)
+def test_bad_input_is_explained_before_anything_is_written(spans, options, message, tmp_path):
+    labels = written(tmp_path / "set.jsonl", [{"text": "水稻螟虫", "spans": spans}])
+    with pytest.raises((CropdocError, ModelError), match=message):
+        run("train", tmp_path / "model", "--labels", labels, *options)
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_folder_of_format_1_still_reads(trained, tmp_path):
+    folder = shutil.copytree(trained("bert-bilstm-crf"), tmp_path / "old")
+    kept = ("layers", "relations", "kinds", "lstm_width", "relation_width", "window")
+    settings = {name: getattr(ModelConfig.load(folder), name) for name in kept}
+    (folder / "config.json").write_text(json.dumps({"format_version": 1, **settings}))
+    for name in "weights.npz", "names.npz":
+        (folder / name).unlink()
+    [(spans, _)] = load_extractor(folder).read([("灰飞虱常为害小麦。", "灰飞虱/简介")])
+    assert [span.relation for span in spans] == ["none", "host"]

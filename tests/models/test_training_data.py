@@ -12,7 +12,8 @@ from models.training.labelled_documents import fingerprint, read_labelled_docume
 from models.training.questions import QuestionFiller, read_questions
 from models.training.span_sets import HeldOut, read_rows
 
-TRAIN, TEST = (read_rows(FOLDER / "labels" / f"{name}.jsonl") for name in ("train", "test"))
+RANDOM, HARD, TEST = (read_rows(FOLDER / "labels" / f"{name}.jsonl") for name in ("train", "hard", "test"))
+TRAIN = RANDOM + HARD
 
 
 def test_labels_are_offsets_in_the_schema_on_both_publishers():
@@ -65,9 +66,8 @@ def test_every_written_question_fills_into_plain_text():
     assert all(label.end <= len(question.text) for question in questions for label in question.labels)
 
 
-def test_text_that_overlaps_a_test_file_is_held_out(tmp_path):
+def test_text_that_overlaps_a_test_file_is_held_out():
     sentence = "叶片上先出现水渍状小点后扩大成圆形或不规则形的褐色病斑并有轮纹"
-    (tmp_path / "test.jsonl").write_text(json.dumps({"text": sentence}))
-    held_out = HeldOut([tmp_path / "test.jsonl"])
+    held_out = HeldOut([sentence])
     assert f"症状：{sentence[:9]}，{sentence[9:]}。" in held_out
     assert sentence[:12] not in held_out
