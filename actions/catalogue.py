@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from actions.remembering import remembered
 from kg.crops import crops
 from kg.folding import name_key
 from kg.graph import Graph
@@ -37,9 +38,9 @@ class Catalogue:
                 self._hosts[source.entry].add(host)
                 self._subjects_by_host[host].add(source.subject)
         self.by_subject = dict(self.by_subject)
-        self._entry_records = lru_cache(_CACHED_ENTRIES)(self._read_entry)
-        self._hosts_covering = lru_cache(_CACHED_ENTRIES)(self._covering)
-        self.on_crop = lru_cache(_CACHED_ENTRIES)(self._on_crop)
+        self._entry_records = remembered(self._read_entry, _CACHED_ENTRIES)
+        self._hosts_covering = remembered(self._covering, _CACHED_ENTRIES)
+        self.on_crop = remembered(self._on_crop, _CACHED_ENTRIES)
         self.commonness = self._commonness()
 
     def entry(self, subject: str) -> str:

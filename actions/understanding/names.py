@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 from typing import Literal
 
@@ -11,6 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from actions.catalogue import Catalogue
+from actions.remembering import remembered
 from actions.understanding.crop_words import read_crop
 from actions.understanding.slips import is_slip, respelled, sounds
 from data import LEXICON
@@ -72,7 +73,7 @@ class Names:
             for character in set(key[:2]):
                 self._by_opening[character].append(key)
         self._characters = frozenset("".join(self._own))
-        self.link = lru_cache(_CACHED_LINKS)(self._link)
+        self.link = remembered(self._link, _CACHED_LINKS)
         self.finder = WordFinder(self.keys)
         self.stem_finder = WordFinder(key for key in self._stems if len(key) > 1)
         self._by_sound: dict[str, list[str]] = defaultdict(list)

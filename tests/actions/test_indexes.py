@@ -1,8 +1,10 @@
 """The indexes give what a plain search would, and nobody waits while one is made for someone else."""
 
 import asyncio
+import gc
 import math
 import threading
+import weakref
 from collections import Counter
 
 import numpy as np
@@ -100,6 +102,22 @@ def test_the_last_graph_answers_while_the_next_is_indexed(graph, graph_address, 
     graph.released.set()
     doctor._knowledge._loading.result(20)
     assert "同心轮纹" in converse(doctor, "番茄早疫病有什么症状").text
+
+
+def test_replaced_indexes_are_freed_without_the_collector(graph, graph_address):
+    doctor = Doctor(graph)
+    converse(doctor, "番茄叶霉病怎么治", "番茄叶子背面长了灰毛是什么病")
+    replaced = weakref.ref(doctor.catalogue())
+    # As the server does once it has started.
+    gc.freeze()
+    try:
+        add(graph_address, NEW)
+        doctor.catalogue()
+        doctor._knowledge._loading.result(20)
+        doctor.catalogue()
+        assert replaced() is None
+    finally:
+        gc.unfreeze()
 
 
 def test_indexing_that_fails_is_reported_and_tried_again(graph):
