@@ -1,101 +1,101 @@
 """Times `cropdoc serve` beside a stock Rasa bot, over the REST channel on loopback.
 
 uv run --group benchmarks python -m benchmarks.assistant QUESTIONS.jsonl GRAPH
+
+Latency and throughput each get a newly started bot, which hears no question twice.
 """
 
 import asyncio
 import json
-import os
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
+from typing import Annotated
 
 import aiohttp
-import psutil
 import typer
 
 from benchmarks import stock_bot
+from benchmarks.servers import REST, Server, cropdoc_serving, milliseconds, use_cropdoc_once
 
 _SENDERS = 16
-_LONG_CONVERSATION = 200
-_START_SECONDS = 300
+_EARLY_TURN, _LATE_TURN = 5, 500
+_PAIRS = 30
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+def one_at_a_time(server: Server, questions: list[str]) -> dict[str, float]:
+    times = [milliseconds(server.say, f"new{number}", text) for number, text in enumerate(questions)]
+    return {
+        "start-up s": server.start_up_seconds,
+        "median ms": statistics.median(times),
+        "p95 ms": statistics.quantiles(times, n=20)[-1],
+    }
 
 
-@contextmanager
-def started(command: list[str], folder: str) -> Iterator[psutil.Popen]:
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait()
+async def all_at_once(server: Server, questions: list[str]) -> dict[str, float]:
+    async with aiohttp.ClientSession(f"http://127.0.0.1:{server.port}", raise_for_status=True) as client:
+
+        async def converse(number: int) -> None:
+            for text in questions[number::_SENDERS]:
+                async with client.post(REST, json={"sender": f"busy{number}", "message": text}) as reply:
+                    await reply.read()
+
+        start, used = time.perf_counter(), server.processor_seconds()
+        await asyncio.gather(*map(converse, range(_SENDERS)))
+    return {
+        f"turns/s, {_SENDERS} senders": len(questions) / (time.perf_counter() - start),
+        "processor ms a turn": 1000 * (server.processor_seconds() - used) / len(questions),
+        "memory MB": server.megabytes(),
+    }
 
 
-async def measure(port: int, questions: list[str], processes: list[psutil.Popen]) -> dict[str, float]:
-    launched = time.perf_counter()
-    async with aiohttp.ClientSession() as client:
-
-        async def turn(sender: str, text: str) -> float:
-            start = time.perf_counter()
-            url = f"http://127.0.0.1:{port}/webhooks/rest/webhook"
-            async with client.post(
-                url, json={"sender": sender, "message": text}, raise_for_status=True
-            ) as reply:
-                await reply.read()
-            return 1000 * (time.perf_counter() - start)
-
-        async def converse(sender: str, texts: list[str]) -> list[float]:
-            return [await turn(sender, text) for text in texts]
-
-        while True:
-            try:
-                await turn("first", questions[0])
-                break
-            except aiohttp.ClientError:
-                if time.perf_counter() - launched > _START_SECONDS:
-                    raise
-                await asyncio.sleep(0.05)
-        figures = {"start-up s": time.perf_counter() - launched}
-        times = [await turn(f"new{number}", text) for number, text in enumerate(questions)]
-        figures |= {"median ms": statistics.median(times), "p95 ms": statistics.quantiles(times, n=20)[-1]}
-        start = time.perf_counter()
-        await asyncio.gather(*(converse(f"busy{n}", questions[n::_SENDERS]) for n in range(_SENDERS)))
-        figures[f"turns/s, {_SENDERS} senders"] = len(questions) / (time.perf_counter() - start)
-        times = await converse("long", questions[:1] * _LONG_CONVERSATION)
-        figures[f"ms at turn {_LONG_CONVERSATION}"] = statistics.median(times[-9:])
-    return figures | {"memory MB": sum(process.memory_info().rss for process in processes) / 2**20}
+def early_and_late(server: Server, questions: list[str]) -> tuple[float, float]:
+    """A fair comparison needs the same questions on both sides, so here they do repeat."""
+    for text in islice(cycle(questions), _LATE_TURN - 1):
+        server.say("long", text)
+    early, late = [], []
+    for number, text in enumerate(questions[:_PAIRS]):
+        for _ in range(_EARLY_TURN - 1):
+            server.say(f"short{number}", text)
+        early.append(milliseconds(server.say, f"short{number}", text))
+        late.append(milliseconds(server.say, "long", text))
+    return statistics.median(early), statistics.median(late)
 
 
-def main(questions: Path, graph: str) -> None:
-    texts = [json.loads(line)["text"] for line in questions.read_bytes().splitlines()]
-    port, action_port = free_port(), free_port()
-    graph = graph if "://" in graph else str(Path(graph).resolve())
+def measure(start: Callable[[], AbstractContextManager[Server]], questions: list[str]) -> dict[str, float]:
+    with start() as server:
+        figures = one_at_a_time(server, questions)
+    with start() as server:
+        return figures | asyncio.run(all_at_once(server, questions))
+
+
+def main(
+    questions: Path,
+    graph: str,
+    most: Annotated[int | None, typer.Option(min=2, help="Use only this many questions.")] = None,
+    with_stock: Annotated[bool, typer.Option("--stock/--no-stock", help="It takes minutes.")] = True,
+) -> None:
+    lines = questions.read_bytes().splitlines()
+    texts = list(dict.fromkeys(json.loads(line)["text"] for line in lines))[:most]
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(RASA_TELEMETRY_ENABLED="false", SANIC_HOST="127.0.0.1", CROPDOC_HOME=folder)
-        stock_bot.train(Path(folder), action_port)
-        actions = [sys.executable, "-m", "rasa_sdk", "--actions", "stock_actions", "--port", str(action_port)]
-        serve = [*stock_bot.RASA, "run", "--interface", "127.0.0.1", "--port", str(port)]
-        with started(actions, folder) as action_server, started(serve, folder) as server:
-            stock = asyncio.run(measure(port, texts, [action_server, server]))
-        cropdoc = [sys.executable, "-m", "cropdoc"]
-        subprocess.run([*cropdoc, "ask", texts[0], "--graph", graph], capture_output=True, check=True)
-        with started([*cropdoc, "serve", "--graph", graph, "--port", str(port)], folder) as server:
-            ours = asyncio.run(measure(port, texts, [server]))
-    print(f"{'':22}{'stock':>9}{'cropdoc':>9}{'ratio':>8}")
-    for name in stock:
-        ratio = ours[name] / stock[name] if name.startswith("turns") else stock[name] / ours[name]
-        print(f"{name:22}{stock[name]:9.1f}{ours[name]:9.1f}{ratio:7.1f}x")
+        stock = measure(stock_bot.trained(Path(folder)), texts) if with_stock else {}
+        use_cropdoc_once(graph, Path(folder, "home"))
+        ours = measure(partial(cropdoc_serving, graph), texts)
+        with cropdoc_serving(graph) as server:
+            early, late = early_and_late(server, texts)
+    ours |= {f"ms at turn {_EARLY_TURN}": early, f"ms at turn {_LATE_TURN}": late}
+    print(f"{'':22}{'cropdoc':>9}{'stock':>9}{'ratio':>8}")
+    for name, value in ours.items():
+        compared = ""
+        if name in stock:
+            ratio = value / stock[name] if name.startswith("turns") else stock[name] / value
+            compared = f"{stock[name]:9.1f}{ratio:7.1f}x"
+        print(f"{name:22}{value:9.1f}{compared}")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,19 @@
 """A Rasa bot as its tutorials set one up: Jieba, character n-grams, DIET, TED and an action server."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 
+from aiohttp.test_utils import unused_port
+
+from benchmarks.servers import Server, started
 from data import FOLDER
 
 RASA = [sys.executable, "-m", "rasa"]
@@ -40,7 +47,18 @@ class Reply(Action):
 """
 
 
-def train(folder: Path, action_port: int) -> None:
+def trained(folder: Path) -> Callable[[], AbstractContextManager[Server]]:
+    """Trains the bot, and returns what starts it."""
+    os.environ.update(RASA_TELEMETRY_ENABLED="false", SANIC_HOST="127.0.0.1")
+    port, action_port = unused_port(), unused_port()
+    _write_project(folder, action_port)
+    subprocess.run([*RASA, "train"], cwd=folder, capture_output=True, check=True)
+    actions = [sys.executable, "-m", "rasa_sdk", "--actions", "stock_actions", "--port", str(action_port)]
+    serve = [*RASA, "run", "--interface", "127.0.0.1", "--port", str(port)]
+    return partial(started, [actions, serve], port, str(folder))
+
+
+def _write_project(folder: Path, action_port: int) -> None:
     examples = defaultdict(list)
     for line in (FOLDER / "questions" / "entries.tsv").read_text("utf-8").splitlines():
         kinds, text = line.split("\t")
@@ -64,4 +82,3 @@ def train(folder: Path, action_port: int) -> None:
             f"{key}: {json.dumps(items, ensure_ascii=False)}\n", "utf-8"
         )
     (folder / "stock_actions.py").write_text(_ACTION)
-    subprocess.run([*RASA, "train"], cwd=folder, capture_output=True, check=True)
