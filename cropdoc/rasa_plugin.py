@@ -4,16 +4,11 @@ It is also installed as `rasa_plus`, the one module in which Rasa 3.6 looks for 
 folder of any other Rasa project it does nothing.
 """
 
-import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from pathlib import Path
 
 import pluggy
-
-from kg.errors import CropdocError
-from models.errors import ModelError
 
 
 def init_hooks(manager: pluggy.PluginManager) -> None:
@@ -33,29 +28,27 @@ def configure_commandline(cmdline_arguments: Namespace) -> None:
         cmdline_arguments.func = lambda _: _run(replacement)
 
 
-def _replacement(command: str, arguments: Namespace) -> Callable[[], None] | None:
-    from cropdoc.commands import serve
-
-    graph = os.environ.get("CROPDOC_GRAPH")
+def _replacement(command: str, arguments: Namespace) -> list[str] | None:
+    """The `cropdoc` command that does the same."""
     names_host = any(word.startswith(("-i", "--interface")) for word in sys.argv)
     host = arguments.interface if names_host and "interface" in arguments else "127.0.0.1"
     match command:
         case "rasa.cli.shell.shell":
-            return lambda: serve.shell(graph)
+            return ["shell"]
         case "rasa.cli.run.run" if arguments.enable_api or arguments.cors:
             sys.exit(
                 "cropdoc: --enable-api and --cors are unsafe here. docs/serving.md gives the settings to use."
             )
         case "rasa.cli.run.run":
-            return lambda: serve.serve(graph, arguments.port, host)
+            return ["serve", "--port", str(arguments.port), "--host", host]
         case "rasa.cli.run.run_actions":
-            return lambda: serve.actions(graph, arguments.port, host)
+            return ["actions", "--port", str(arguments.port), "--host", host]
         case _:
             return None
 
 
-def _run(command: Callable[[], None]) -> None:
-    try:
-        command()
-    except (CropdocError, ModelError) as error:
-        sys.exit(f"cropdoc: {error}")
+def _run(words: list[str]) -> None:
+    from cropdoc.cli import main
+
+    sys.argv = ["cropdoc", *words]
+    main()
