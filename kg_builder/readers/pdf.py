@@ -1,10 +1,9 @@
-"""PDF files with a text layer: each page's lines and ruled tables, in reading order."""
+"""PDF files with a text layer: each page's lines and tables, in reading order."""
 
 import io
 import logging
 import re
 from collections.abc import Iterator
-from statistics import median_low
 from typing import Any
 
 import pdfplumber
@@ -14,7 +13,10 @@ from kg_builder.items import Dropped, Item
 from kg_builder.readers import Columns
 from kg_builder.readers.blocks import NO_TEXT, document_items
 from kg_builder.readers.failures import parsing
-from kg_builder.readers.pdf_layout import Line, Page, joined, page_blocks
+from kg_builder.readers.pdf_columns import UnruledTables
+from kg_builder.readers.pdf_layout import Line, Page, page_blocks
+from kg_builder.readers.pdf_limits import limited
+from kg_builder.readers.pdf_lines import Character, cell_text
 from kg_builder.readers.tables import Table
 
 MAX_PAGES = 2000
@@ -26,8 +28,6 @@ _SCAN = "it is a scan with no text layer; run it through OCR first"
 _POOR_SCAN = "it is a scan whose text layer is garbled; run it through a better OCR for Chinese"
 _GARBLED = "its fonts do not say which characters they show; run it through OCR first"
 
-Character = dict[str, Any]
-
 # pdfminer warns about each oddity of a font, none of which a user can mend.
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
@@ -36,16 +36,18 @@ def read_pdf(content: bytes, columns: Columns) -> list[Item]:
     pages: list[Page] = []
     unread: list[Dropped] = []
     characters = unknown = 0
-    with parsing("a PDF"), pdfplumber.open(io.BytesIO(content)) as pdf:
+    unruled = UnruledTables(columns)
+    with parsing("a PDF"), limited() as allowance, pdfplumber.open(io.BytesIO(content)) as pdf:
         if len(pdf.pages) > MAX_PAGES:
             raise UnreadableFile(f"it has more than {MAX_PAGES:,} pages; split it")
         for page in pdf.pages:
+            allowance.turn_page()
             if fault := _fault(page):
                 unread.append(Dropped(f"page {page.page_number}", fault))
             else:
                 characters += len(page.chars)
                 unknown += sum(map(_is_unknown, page.chars))
-                pages.append(list(_parts(page)))
+                pages.append(list(_parts(page, unruled)))
             page.close()
     if not characters:
         raise UnreadableFile(unread[0].reason if unread else NO_TEXT)
@@ -72,7 +74,7 @@ def _is_misread(text: str) -> bool:
     return len(set(capitals)) > 10 and len("".join(capitals)) > 0.15 * len(re.findall("[一-鿿]", text))
 
 
-def _parts(page: Any) -> Iterator[Line | Table]:
+def _parts(page: Any, unruled: UnruledTables) -> Iterator[Line | Table]:
     """In the order in which they are drawn, which is how a page in columns is read."""
     tables = page.find_tables() if len(page.edges) <= _MOST_RULES else []
     tables = [table for table in tables if len(table.columns) > 1]
@@ -89,7 +91,7 @@ def _parts(page: Any) -> Iterator[Line | Table]:
             runs.append([character])
     for run in runs:
         if isinstance(run, list):
-            yield from _lines(run, page.height)
+            yield from unruled.parts(run, page.height)
         else:
             yield _table(tables[run], inside[run])
 
@@ -124,37 +126,6 @@ def _table(table: Any, characters: list[Character]) -> Table:
             box if (box := boxes.get(i)) and box[3] > row.bbox[1] else None for i in range(len(row.cells))
         ]
         rows.append(
-            [_cell_text([c for c in characters if _is_within(c, box)]) if box else "" for box in reaching]
+            [cell_text([c for c in characters if _is_within(c, box)]) if box else "" for box in reaching]
         )
     return rows
-
-
-def _cell_text(characters: list[Character]) -> str:
-    return joined([line.text for line in _lines(characters, 1)])
-
-
-def _lines(characters: list[Character], page_height: float) -> Iterator[Line]:
-    groups: list[list[Character]] = []
-    for character in characters:
-        if groups and _follows(groups[-1][-1], character):
-            groups[-1].append(character)
-        else:
-            groups.append([character])
-    for group in groups:
-        if shown := [character for character in group if character["text"].strip()]:
-            text = "".join(_gap(a, b) + b["text"] for a, b in zip([group[0], *group], group, strict=False))
-            size = median_low(character["size"] for character in shown)
-            yield Line(text.strip(), shown[-1]["x1"], shown[0]["top"] / page_height, round(size * 2) / 2)
-
-
-def _follows(before: Character, after: Character) -> bool:
-    overlap = min(before["bottom"], after["bottom"]) - max(before["top"], after["top"])
-    return bool(overlap > 0.3 * min(before["size"], after["size"]))
-
-
-def _gap(before: Character, after: Character) -> str:
-    """Some programs draw no spaces, and only leave room for them."""
-    pair = before["text"] + after["text"]
-    # Word processors themselves leave a quarter of a character between Chinese and Latin.
-    least = 0.8 if not (pair.isalpha() and pair[-1].isascii()) else 0.15 if pair.isascii() else 0.3
-    return " " if " " not in pair and after["x0"] - before["x1"] > least * after["size"] else ""

@@ -21,7 +21,7 @@ class Line(NamedTuple):
 
 Page = list[Line | Table]
 
-_MARGIN = 0.12
+MARGIN = 0.12
 # Sizes that differ by less than this are one size, as OCR measures them.
 _LARGER = 1.12
 _SHORTEST_FULL_LINE = 10
@@ -65,7 +65,7 @@ def _stands_out(line: Line, body_size: float) -> bool:
 
 def _head_key(part: Line | Table, body_size: float) -> tuple[str, int] | None:
     """What a running head has in common with its copies on other pages."""
-    if not isinstance(part, Line) or _MARGIN < part.top < 1 - _MARGIN:
+    if not isinstance(part, Line) or MARGIN < part.top < 1 - MARGIN:
         return None
     if part.size > _LARGER * body_size or re.search("[。，；]", part.text) or is_heading(part.text):
         return None

@@ -14,19 +14,26 @@ _OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-ce
 _REPEATED = re.compile(rb"""-repeated=["'](\d{1,12})""")
 
 
+class CellCount:
+    """Of all a workbook's sheets, since a small file can have many."""
+
+    def __init__(self) -> None:
+        self._cells = 0
+
+    def add(self, rows: int, columns: int) -> None:
+        self._cells += rows * columns
+        if self._cells > MAX_CELLS:
+            raise UnreadableFile(
+                f"a sheet spans {rows:,} rows and {columns:,} columns, which takes the workbook past "
+                f"{MAX_CELLS:,} cells; delete the stray cells, or split it"
+            )
+
+
 def check_sheets(content: bytes) -> None:
-    archive = open_archive(content)
+    archive, cells = open_archive(content), CellCount()
     for member in xml_members(archive):
         measure = _open_document_extent if member.filename == "content.xml" else _excel_extent
-        check_extent(*measure(unpacked(archive, member)))
-
-
-def check_extent(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
-        raise UnreadableFile(
-            f"a sheet spans {rows:,} rows and {columns:,} columns, more than {MAX_CELLS:,} cells; "
-            "delete the stray cells, or split it"
-        )
+        cells.add(*measure(unpacked(archive, member)))
 
 
 def _excel_extent(xml: bytes) -> tuple[int, int]:

@@ -7,6 +7,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -33,6 +34,17 @@ def workbook(rows, change=lambda sheet: None):
     for row in rows:
         book.active.append(row)
     change(book.active)
+    book.save(content)
+    return content.getvalue()
+
+
+def old_workbook(rows, change=lambda sheet: None):
+    book, content = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Sheet1")
+    for row, cells in enumerate(rows, 2):
+        for column, cell in enumerate(cells, 1):
+            sheet.write(row, column, cell)
+    change(sheet)
     book.save(content)
     return content.getvalue()
 
@@ -115,6 +127,23 @@ def test_unknown_columns_can_be_mapped():
 )
 def test_a_crop_reaches_the_rows_that_it_heads(lines, crops):
     assert [row.crop for row in read(lines.replace(" ", "\n").encode(), ".csv")] == crops
+
+
+def test_an_old_workbook_has_merged_cells_and_may_have_far_empty_ones():
+    def change(sheet):
+        sheet.write_merge(3, 4, 2, 2, "轮作")
+        sheet.write(65535, 255, "", xlwt.easyxf("font: bold on"))
+
+    content = old_workbook([["名称", "防治"], ["立枯病"], ["猝倒病"]], change)
+    assert [row.cells for row in read(content, ".xls")] == [[("control", "轮作")]] * 2
+
+
+def test_an_old_workbook_is_measured_by_its_cells_and_not_by_its_claim():
+    content = old_workbook(TABLE)
+    claim = content.index(b"\x00\x02\x0e\x00") + 8
+    assert read(content[:claim] + b"\xff" * 4 + content[claim + 4 :], ".xls") == read(CLEAN, ".csv")
+    with pytest.raises(UnreadableFile, match="delete the stray cells"):
+        read(old_workbook(TABLE, lambda sheet: sheet.write(65535, 255, "x")), ".xls")
 
 
 def test_a_sheet_name_and_merged_cells_belong_to_each_row():

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zlib
 from email.message import EmailMessage
 
 import docx
@@ -19,7 +20,7 @@ from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, 
 from kg.errors import UnreadableFile
 from kg_builder.entries import find_entries
 from kg_builder.items import Prose, Row
-from kg_builder.readers import read_items
+from kg_builder.readers import pdf_limits, read_items
 from kg_builder.subjects import SubjectFinder
 from models.extractor import SHIPPED, load_extractor
 from tests.support.processes import SAMPLES
@@ -157,6 +158,76 @@ def test_a_pdf_table_runs_over_pages():
     cells = [[paragraph(cell) for cell in row] for row in TABLE]
     table = Table(cells, [85] * 6, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")], repeatRows=1)
     assert read(printed([table], width=560), ".pdf") == read(CSV, ".csv")
+
+
+@pytest.mark.parametrize(
+    ("style", "repeated"),
+    [
+        ([("VALIGN", (0, 0), (-1, -1), "TOP")], 1),
+        ([("VALIGN", (0, 0), (-1, -1), "MIDDLE"), ("ALIGN", (0, 0), (-1, 0), "CENTER")], 0),
+        ([("LINEABOVE", (0, 0), (-1, 1), 0.5, "black"), ("LINEBELOW", (0, -1), (-1, -1), 1, "black")], 1),
+    ],
+    ids=["no rules", "centred, with one header", "three rules"],
+)
+def test_a_pdf_table_needs_no_rules(style, repeated):
+    header, *body = TABLE
+    cells = [header, *([paragraph(cell) for cell in row] for row in body)]
+    table = Table(cells, [85] * 6, style=[("FONT", (0, 0), (-1, 0), FONT), *style], repeatRows=repeated)
+    before, after = "下表列出常见的病虫害。", "表中的药剂，都要按照标签上的用量和安全间隔期使用。"
+    content = printed([paragraph(before), table, paragraph("说明"), paragraph(after)], width=560)
+    assert read(content, ".pdf") == [Prose(f"{before}\n说明\n{after}"), *read(CSV, ".csv")]
+
+
+def typed(*lines):
+    """A page drawn a line at a time, as OCR does, with a column wherever a line has a bar."""
+    canvas = Canvas(io.BytesIO())
+    canvas.setFont(FONT, 10)
+    for row, line in enumerate(lines):
+        for column, text in enumerate(line.split("|")):
+            canvas.drawString(40 + 100 * column, 600 - 14 * row, text)
+    return canvas.getpdfdata()
+
+
+def test_a_pdf_table_drawn_line_by_line_keeps_its_cells_whole():
+    content = typed("序号|名称|症状", "1|稻瘟病|叶片上病斑梭形，", "||中央灰白色。", "2|纹枯病|叶鞘有云纹。")
+    assert read(content, ".pdf") == [
+        Row("稻瘟病", "", [("symptoms", "叶片上病斑梭形，中央灰白色。")]),
+        Row("纹枯病", "", [("symptoms", "叶鞘有云纹。")]),
+    ]
+
+
+def test_words_far_apart_over_prose_are_no_table():
+    sentence = "稻瘟病主要为害叶片，叶片上病斑梭形，中央灰白色。"
+    assert read(typed("病害|防治", sentence), ".pdf") == [Prose(f"病害 防治\n{sentence}")]
+
+
+def drawing(stream, filters):
+    return (
+        b"%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
+        b"2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"
+        b"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R>> endobj\n"
+        b"4 0 obj <</Length %d/Filter[%s]>>\nstream\n%s\nendstream\nendobj\ntrailer <</Root 1 0 R>>\n"
+    ) % (len(stream), filters, stream)
+
+
+@pytest.mark.parametrize(
+    ("stream", "filters", "cause"),
+    [
+        (
+            zlib.compress(zlib.compress(bytes(2 << 20))),
+            b"/FlateDecode/FlateDecode",
+            "unpacks to more than 1 MB",
+        ),
+        (b"\x81 " * 9000, b"/RunLengthDecode", "unpacks to more than 1 MB"),
+        (zlib.compress(b"0 0 m 1 1 l S " * 200), b"/FlateDecode", "more than 100 characters and lines"),
+    ],
+    ids=["deflated twice", "run length", "drawing"],
+)
+def test_a_pdf_that_unpacks_or_draws_too_much_is_refused(monkeypatch, stream, filters, cause):
+    monkeypatch.setattr(pdf_limits, "MAX_UNPACKED_BYTES", 1 << 20)
+    monkeypatch.setattr(pdf_limits, "MAX_MARKS", 100)
+    with pytest.raises(UnreadableFile, match=cause):
+        read(drawing(stream, filters), ".pdf")
 
 
 def test_a_character_that_the_font_does_not_name_leaves_a_mark():
