@@ -1,4 +1,4 @@
-"""Every query, in the Cypher that both databases accept. Values are always parameters."""
+"""The schema and every query that reads it, in Cypher that both databases accept. Values are parameters."""
 
 from kg.records import Correction, DocumentInfo, Fact, Source
 from kg.schema import RELATIONS
@@ -15,6 +15,8 @@ NODES: dict[str, dict[str, type]] = {
     "CropdocTerm": {"id": str, "type": str, "name": str},
     "CropdocCorrection": {"id": str, **Correction.__annotations__},
 }
+# These belong to no one document, and last as long as any uses them.
+SHARED_NODES = ("CropdocEntry", "CropdocTerm")
 FACT_EDGES = [*(relation.upper() for relation in RELATIONS), "REJECTED"]
 _FACT_FIELDS = {**Fact.__annotations__, "record": str, "document_id": str}
 EDGES: dict[str, tuple[str, str, dict[str, type]]] = {
@@ -33,13 +35,9 @@ def _fields(variable: str, names: tuple[str, ...]) -> str:
     return ", ".join(f"{variable}.{name}" for name in names)
 
 
-def _from_row(fields: dict[str, type]) -> str:
-    return "{" + ", ".join(f"{name}: row.{name}" for name in fields) + "}" if fields else ""
-
-
 _ANY_FACT = "|".join(FACT_EDGES)
 
-FORMAT = "MATCH (g:CropdocGraph) RETURN g.format, g.revision"
+FORMAT = "MATCH (g:CropdocGraph) WHERE g.revision IS NOT NULL RETURN g.format, g.revision"
 DOCUMENTS = f"MATCH (d:CropdocDocument) RETURN {_fields('d', DocumentInfo._fields)} ORDER BY d.name, d.id"
 SOURCES = f"MATCH (r:CropdocRecord) RETURN {_fields('r', Source._fields)} ORDER BY r.document, r.id"
 CORRECTIONS = f"MATCH (c:CropdocCorrection) RETURN {_fields('c', Correction._fields)} ORDER BY c.id"
@@ -67,48 +65,8 @@ OBJECTS = {
     for relation in RELATIONS
 }
 
-# Writing to the node takes its lock, so of two builds the second sees the first one's revision.
-LOCK = "MERGE (g:CropdocGraph {id: 'graph'}) SET g.format = $format RETURN g.revision"
-SET_REVISION = """
-MERGE (g:CropdocGraph {id: 'graph'}) SET g.format = $format, g.revision = $revision"""
-KEYS = {label: f"MATCH (n:{label}) RETURN n.{key_of(label)}" for label in NODES}
-CREATE_NODES = {
-    label: f"UNWIND $rows AS row CREATE (:{label} {_from_row(fields)})" for label, fields in NODES.items()
-}
-CREATE_EDGES = {
-    name: f"UNWIND $rows AS row MATCH (a:{tail} {{{key_of(tail)}: row.tail}}) "
-    f"MATCH (b:{head} {{{key_of(head)}: row.head}}) CREATE (a)-[:{name} {_from_row(fields)}]->(b)"
-    for name, (tail, head, fields) in EDGES.items()
-}
-
-# Each of Neo4j's index lookups slows with every node that its transaction has deleted. So there, a
-# query that deletes nodes is swapped for one that takes their label away, and they are deleted last.
-RETIRING: dict[str, str] = {}
-DELETE_RETIRED = "MATCH (n:CropdocRetired) DETACH DELETE n"
-
-
-def _delete_nodes(label: str, condition: str) -> str:
-    found = f"MATCH (n:{label}) WHERE {condition}"
-    RETIRING[f"{found} DETACH DELETE n"] = f"{found} REMOVE n:{label} SET n:CropdocRetired"
-    return f"{found} DETACH DELETE n"
-
-
-DELETE_DOCUMENTS = [
-    *(
-        f"MATCH (:{tail})-[f:{name}]->(:{head}) WHERE f.document_id IN $ids DELETE f"
-        for name, (tail, head, fields) in EDGES.items()
-        if fields
-    ),
-    _delete_nodes("CropdocPassage", "n.document_id IN $ids"),
-    _delete_nodes("CropdocRecord", "n.document_id IN $ids"),
-    _delete_nodes("CropdocDocument", "n.id IN $ids"),
+UNUSED = [
+    "MATCH (n:CropdocEntry) WHERE NOT EXISTS { MATCH (n)-[:HAS_RECORD]->(:CropdocRecord) }",
+    f"MATCH (n:CropdocTerm) WHERE NOT EXISTS {{ MATCH (:CropdocEntry)-[:{_ANY_FACT}]->(n) }} "
+    "AND NOT EXISTS { MATCH (n)-[:SHOWS]->(:CropdocTerm) }",
 ]
-DELETE_UNUSED = [
-    _delete_nodes("CropdocEntry", "NOT EXISTS { MATCH (n)-[:HAS_RECORD]->(:CropdocRecord) }"),
-    _delete_nodes(
-        "CropdocTerm",
-        f"NOT EXISTS {{ MATCH (:CropdocEntry)-[:{_ANY_FACT}]->(n) }} "
-        "AND NOT EXISTS { MATCH (n)-[:SHOWS]->(:CropdocTerm) }",
-    ),
-]
-DELETE_CORRECTIONS = _delete_nodes("CropdocCorrection", "true")

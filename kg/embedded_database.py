@@ -1,20 +1,15 @@
 """The embedded database: one ladybug file, replaced whole by each build."""
 
-import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ladybug
 
-from kg import cypher
-from kg.database import Rows, Run
+from kg import checksum, embedded_draft
+from kg.database import Rows, Update
 from kg.errors import CropdocError, GraphUnavailable
 
-_COLUMN_TYPES = {str: "STRING", int: "INT64", float: "DOUBLE", bool: "BOOLEAN"}
 # Unless told, ladybug reserves 8 TB of address space and most of the memory.
 _MAX_FILE = 1 << 35
 _READ_BUFFER = 512 << 20
@@ -22,14 +17,14 @@ _WRITE_BUFFER = 768 << 20
 
 
 class EmbeddedDatabase:
-    facts_at_once: int | None = None
-
     def __init__(self, path: Path) -> None:
         self._path = path.resolve()
         self.address = str(path)
         self.workspace = self._path.with_name(self._path.name + ".work")
+        self._drafts = self.workspace / "draft"
         self._connection: ladybug.Connection | None = None
         self._opened: object = None
+        self._checked: object = None
         if self._path.is_dir():
             raise CropdocError(f"{path} is a folder. Name a file for the graph, such as {path / 'graph'}.")
 
@@ -49,40 +44,49 @@ class EmbeddedDatabase:
     def read(self, query: str, parameters: dict[str, Any]) -> Rows:
         try:
             if self._connection is None:
-                self.revision()
-                self._connection = _open(self._path, read_only=True)
+                self._connection = self._checked_connection()
             return _run(self._connection, query, parameters)
-        except RuntimeError as error:
+        except OSError as error:
+            raise GraphUnavailable(f"Cannot read {self.address} ({error.strerror}).") from error
+        except (RuntimeError, ValueError, IndexError, MemoryError) as error:
             if "buffer pool is full" in str(error):
                 raise GraphUnavailable(
                     f"{self.address} is too large for the embedded database. Build its documents into Neo4j."
                 ) from error
             raise GraphUnavailable(
                 f"{self.address} is damaged or is not a cropdoc graph ({error}). "
-                "Restore a copy, or build into a new file."
+                "Restore a copy, or build into a new file; if a newer cropdoc wrote it, upgrade."
             ) from error
 
-    @contextmanager
-    def transaction(self) -> Iterator[Run]:
+    def _checked_connection(self) -> ladybug.Connection:
+        current = self.revision()
+        if current != self._checked and checksum.is_damaged(self._path):
+            raise ValueError("its checksum is wrong")
+        self._checked = current
+        return _open(self._path, read_only=True)
+
+    def write(self, update: Update) -> None:
+        # Another process may have replaced the file that is open.
+        self.close()
+        update.check_base(self)
         # A ladybug writer does not lock readers out, so it works on a copy.
-        folder = self.workspace / "draft"
-        shutil.rmtree(folder, ignore_errors=True)
-        draft = folder / "graph"
+        draft = self._drafts / "graph"
+        self.tidy()
         try:
-            folder.mkdir(parents=True)
+            self._drafts.mkdir(parents=True)
+            files = embedded_draft.spool(update.add, self._drafts)
+            self.close()
             if self.exists():
                 shutil.copy(self._path, draft)
+                checksum.unseal(draft)
             connection = _open(draft, read_only=False)
             try:
-                for statement in [] if self.exists() else _schema():
-                    connection.execute(statement)
-                yield partial(_run, connection)
-                connection.execute("CHECKPOINT")
+                if not self.exists():
+                    embedded_draft.create_tables(connection)
+                embedded_draft.change(connection, update.remove, files, update.revision)
             finally:
                 _close(connection)
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            self.close()
+            checksum.seal(draft)
             draft.replace(self._path)
         except (OSError, RuntimeError) as error:
             raise CropdocError(
@@ -90,7 +94,10 @@ class EmbeddedDatabase:
                 "Check that the disk's free space is enough for a second copy of it, then run this again."
             ) from error
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            self.tidy()
+
+    def tidy(self) -> None:
+        shutil.rmtree(self._drafts, ignore_errors=True)
 
     def close(self) -> None:
         if self._connection:
@@ -114,13 +121,3 @@ def _run(connection: ladybug.Connection, query: str, parameters: dict[str, Any])
     rows: Rows = result.get_all()
     result.close()
     return rows
-
-
-def _schema() -> Iterator[str]:
-    def columns(fields: dict[str, type]) -> list[str]:
-        return [f"{name} {_COLUMN_TYPES[kind]}" for name, kind in fields.items()]
-
-    for label, fields in cypher.NODES.items():
-        yield f"CREATE NODE TABLE {label}({', '.join(columns(fields))}, PRIMARY KEY({cypher.key_of(label)}))"
-    for name, (tail, head, fields) in cypher.EDGES.items():
-        yield f"CREATE REL TABLE {name}({', '.join([f'FROM {tail} TO {head}', *columns(fields)])})"

@@ -2,8 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from itertools import islice
+from threading import Thread
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -11,17 +14,21 @@ from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from kg import cypher
-from kg.database import Rows, Run
+from kg import neo4j_generations as generations
+from kg.database import Rows, Update
 from kg.errors import CropdocError, GraphUnavailable
 from kg.home import home
 
-# WeChat gives a reply five seconds.
-_CONNECT_SECONDS = 2.0
+# WeChat gives a reply five seconds. A server has the first to answer a query, then the second for a ping.
+_QUERY_SECONDS = 1.0
+_CONNECT_SECONDS = 3.0
+# Runs a query of a write, as a transaction of its own.
+Step = Callable[..., Rows]
 
 
 class Neo4jDatabase:
-    # Neo4j holds a transaction in its heap, at about 8 KB a fact.
-    facts_at_once: int | None = 40_000
+    # Neo4j holds a transaction in its heap, at a few KB a row.
+    rows_at_once = 10_000
 
     def __init__(self, address: str) -> None:
         try:
@@ -33,7 +40,9 @@ class Neo4jDatabase:
                 self.address,
                 auth=(user, password) if password else None,
                 connection_timeout=_CONNECT_SECONDS,
-                connection_acquisition_timeout=2 * _CONNECT_SECONDS,
+                connection_acquisition_timeout=_CONNECT_SECONDS,
+                # A pooled connection may be to a server that has since restarted.
+                liveness_check_timeout=0,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -50,23 +59,62 @@ class Neo4jDatabase:
         raise GraphUnavailable(f"There is no graph at {self.address}. Make one with `cropdoc build`.")
 
     def read(self, query: str, parameters: dict[str, Any]) -> Rows:
+        """A query may take long, but only while the server answers pings. The driver would wait minutes."""
+        rows: Future[Rows] = Future()
+
+        def fetch() -> None:
+            try:
+                with self._driver.session() as session:
+                    rows.set_result(session.run(generations.current_only(query), parameters).values())
+            except Exception as error:
+                rows.set_exception(error)
+
+        # Unlike a pool's threads, a daemon does not keep the process from ending.
+        Thread(target=fetch, daemon=True).start()
+        with self._explained():
+            while not wait([rows], _QUERY_SECONDS).done:
+                self._driver.verify_connectivity()
+            return rows.result()
+
+    def write(self, update: Update) -> None:
         with self._explained(), self._driver.session() as session:
-            return session.run(query, parameters).values()
+            for statement in generations.indexes():
+                session.run(statement).consume()
+        with self._steps() as step:
+            update.check_base(self)
+            self._sweep(step)
+            [[generation]] = step(generations.BEGIN)
+            rows = iter(update.add)
+            while batch := list(islice(rows, self.rows_at_once)):
+                for table in *cypher.NODES, *cypher.EDGES:
+                    if values := [list(values) for name, values in batch if name == table]:
+                        step(generations.insertion(table), rows=values, generation=generation)
+            marks = {"format": cypher.FORMAT_VERSION, "revision": update.revision, "generation": generation}
+            step(generations.PUBLISH, ids=update.remove, **marks)
+            self._sweep(step)
+
+    def tidy(self) -> None:
+        if self.read(generations.HAS_HIDDEN, {}):
+            with self._steps() as step:
+                self._sweep(step)
+
+    def _sweep(self, step: Step) -> None:
+        for query in generations.sweep() if step(generations.HAS_HIDDEN) else []:
+            step(query, step=self.rows_at_once)
 
     @contextmanager
-    def transaction(self) -> Iterator[Run]:
-        with self._explained(), self._driver.session() as session:
-            for label in cypher.NODES:
-                # A uniqueness constraint is also the index by which nodes are found.
-                session.run(
-                    f"CREATE CONSTRAINT {label}Key IF NOT EXISTS "
-                    f"FOR (n:{label}) REQUIRE n.{cypher.key_of(label)} IS UNIQUE"
-                ).consume()
-            with session.begin_transaction() as transaction:
-                yield lambda query, values: transaction.run(
-                    cypher.RETIRING.get(query, query), values
-                ).values()
-                transaction.run(cypher.DELETE_RETIRED).consume()
+    def _steps(self) -> Iterator[Step]:
+        """Holds the server's lock on the graph, which builds on other computers respect too."""
+        with self._explained(), self._driver.session() as holder, self._driver.session() as session:
+            lock = holder.begin_transaction()
+            lock.run(generations.LOCK).consume()
+
+            def step(query: str, **parameters: Any) -> Rows:
+                # Fails if the lock has been lost.
+                lock.run("RETURN 1").consume()
+                return session.run(query, parameters).values()
+
+            yield step
 
     def close(self) -> None:
         self._driver.close()
@@ -83,5 +131,5 @@ class Neo4jDatabase:
         except (DriverError, Neo4jError, OSError) as error:
             reason = str(error).partition("\n")[0]
             if isinstance(error, Neo4jError) and "Memory" in (error.code or ""):
-                reason = "it ran out of memory and changed nothing. Raise server.memory.heap.max_size."
+                reason = "it ran out of memory. Raise server.memory.heap.max_size."
             raise GraphUnavailable(f"Cannot use Neo4j at {self.address}: {reason}") from error

@@ -50,6 +50,7 @@ def exclusive(database: Database) -> Iterator[Workspace]:
     try:
         database.workspace.mkdir(parents=True, exist_ok=True)
         with FileLock(database.workspace / "lock", timeout=0):
+            database.tidy()
             yield Workspace(database.workspace / "extracted")
     except Timeout as error:
         raise CropdocError(f"Another build is changing {database.address}. Wait for it to end.") from error

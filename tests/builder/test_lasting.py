@@ -192,7 +192,7 @@ def test_remove_takes_out_nothing_if_one_name_is_in_doubt(embedded, name, reason
     ("moment", "left"),
     [
         (["kg_builder.extraction:RecordMaker", "records", "2"], ["c.md"]),
-        (["kg.graph_writer:_Batch", "flush", "1"], []),
+        (["kg.graph_writer", "_record_rows", "2"], []),
     ],
     ids=["extracting", "writing"],
 )

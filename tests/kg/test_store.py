@@ -8,28 +8,14 @@ import pytest
 
 from kg import cypher
 from kg.errors import CropdocError, GraphUnavailable
-from kg.graph import Graph, record_id
+from kg.graph import Graph
 from kg.graph_writer import write
-from kg.records import Correction, Document, DocumentInfo, Fact, Passage, Record, Source
+from kg.records import Correction, Fact
+from tests.kg.documents import change, document
+from tests.support.graphs import everything
 from tests.support.processes import ROOT, SAMPLES, cropdoc
 
-HOSTILE = "叶'片\"}) DETACH DELETE n // \\ $rows `x` \U00020bb7"
-
-
-def document(name, subject="番茄叶霉病", symptom="叶背长霉"):
-    info = DocumentInfo(name, f"{name}.md", f"/manuals/{name}.md", "digest")
-    source = Source(record_id(info, 0), subject, subject, "Disease", "番茄", info.name, "手册", False)
-    text = f"叶片{symptom}。"
-    facts = [
-        Fact("site", "叶片", "叶片", text, 0.5, "", 0, 0),
-        Fact("symptom", symptom, symptom, text, 0.75, "叶片", 0, 2),
-    ]
-    return Document(info, [Record(source, [Passage("symptoms", text), Passage("control", "通风。")], facts)])
-
-
-def change(graph, add=(), remove=(), corrections=()):
-    revision = graph.check() if graph.database.exists() else None
-    write(graph.database, revision, list(remove), add, list(corrections))
+HOSTILE = '叶\'片"}) DETACH DELETE n // \\ $rows `x` \U00020bb7 \0 \r\n,""\n'
 
 
 @pytest.fixture
@@ -73,11 +59,8 @@ def test_removing_a_document_keeps_what_others_share(graph):
     change(graph, [document("a"), kept])
     change(graph, remove=["a"])
     assert list(graph.read_documents(graph.documents())) == [kept]
-    assert sorted(graph.database.read(cypher.KEYS["CropdocTerm"], {})) == [
-        ["Feature:多角形斑"],
-        ["Part:叶片"],
-    ]
-    assert graph.database.read(cypher.KEYS["CropdocEntry"], {}) == [["黄瓜霜霉病"]]
+    assert [key for key, _, _ in everything(graph)["CropdocTerm"]] == ["Feature:多角形斑", "Part:叶片"]
+    assert everything(graph)["CropdocEntry"] == [["黄瓜霜霉病"]]
 
 
 def test_a_part_that_only_symptoms_name_outlasts_a_removal(graph):
@@ -133,8 +116,6 @@ def test_a_change_planned_on_an_older_graph_is_refused(graph):
 def test_of_two_writers_at_once_the_second_is_refused(neo4j_address):
     with Graph(neo4j_address) as first, Graph(neo4j_address) as second, ThreadPoolExecutor(1) as pool:
         change(first, [document("a")])
-        # With no steps, the documents are drawn inside the transaction.
-        first.database.facts_at_once = None
         planned_on, attempts = first.check(), []
         waiting = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
 
@@ -150,13 +131,21 @@ def test_of_two_writers_at_once_the_second_is_refused(neo4j_address):
         assert len(first.documents()) == 2
 
 
-def test_a_missing_or_newer_graph_says_what_to_do(graph):
+def test_a_missing_or_newer_graph_says_what_to_do(graph, monkeypatch):
     with pytest.raises(GraphUnavailable, match="cropdoc build"):
         graph.check()
-    with graph.database.transaction() as run:
-        run(cypher.SET_REVISION, {"format": cypher.FORMAT_VERSION + 1, "revision": "r"})
+    with monkeypatch.context() as later_release:
+        later_release.setattr(cypher, "FORMAT_VERSION", cypher.FORMAT_VERSION + 1)
+        change(graph, [document("a")])
     with pytest.raises(GraphUnavailable, match="Upgrade"):
         graph.check()
+
+
+@pytest.mark.parametrize("name", ["植保 [1]*?", "it's", "a\\b", "a\\[b]"])
+def test_a_graph_can_have_any_name(tmp_path, name):
+    with Graph(str(tmp_path / name)) as graph:
+        change(graph, [document("a")])
+        assert list(graph.read_documents(graph.documents())) == [document("a")]
 
 
 def test_another_kind_of_file_is_not_taken_for_a_graph(tmp_path):
@@ -200,20 +189,3 @@ def test_py2neo_reads_a_built_graph(neo4j_address):
     client = py2neo.Graph(neo4j_address)
     entry = client.nodes.match("CropdocEntry", name="大豆灰斑病").first()
     assert "叶片" in {edge.end_node["name"] for edge in client.match((entry,), "SITE")}
-
-
-def test_a_large_neo4j_change_goes_in_steps_of_whole_documents(neo4j_address):
-    with Graph(neo4j_address) as graph:
-        graph.database.facts_at_once = 2
-        change(graph, [document(name) for name in "abc"])
-        new = [document(name, symptom="叶片卷曲") for name in "abc"]
-
-        def failing():
-            yield from new[:2]
-            raise KeyboardInterrupt
-
-        with pytest.raises(KeyboardInterrupt):
-            change(graph, failing(), remove="abc")
-        assert list(graph.read_documents(graph.documents())) == [new[0], document("b"), document("c")]
-        change(graph, new[:2], remove="abc")
-        assert list(graph.read_documents(graph.documents())) == new[:2]
