@@ -4,21 +4,18 @@ uv run --group benchmarks python -m benchmarks.soak GRAPH [--turns 100000] [--se
 """
 
 import asyncio
-import os
 import random
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
-import psutil
 import typer
 
-from benchmarks.assistant import free_port, started
+from benchmarks.servers import Server, cropdoc_serving, use_cropdoc_once
 from kg.graph import Graph
 
 _OPENING = "{}有什么症状"
@@ -26,7 +23,6 @@ _OPENING = "{}有什么症状"
 _FOLLOW_UPS = ["怎么防治", "它危害哪些部位", "用什么药", "什么时候发生"]
 _SUBJECTS = 200
 _AT_ONCE = 32
-_START_SECONDS = 300
 _MOST_GROWTH = 0.05
 # From a sender and a text to the subjects of the answer.
 Ask = Callable[[str, str], Awaitable[list[str]]]
@@ -36,10 +32,9 @@ def _question(subject: str, turn: int) -> str:
     return _FOLLOW_UPS[(turn - 1) % len(_FOLLOW_UPS)] if turn else _OPENING.format(subject)
 
 
-async def _plain_subjects(ask: Ask, names: list[str]) -> list[str]:
-    """Those about which a sender on an idle server is never asked back."""
-    turns = range(1 + len(_FOLLOW_UPS))
-    return [name for name in names if all([await ask(name, _question(name, n)) == [name] for n in turns])]
+async def _is_plain(ask: Ask, name: str) -> bool:
+    """Whether a sender on an idle server is never asked back about this subject."""
+    return all([await ask(name, _question(name, turn)) == [name] for turn in range(1 + len(_FOLLOW_UPS))])
 
 
 async def _take_turns(
@@ -53,28 +48,17 @@ async def _take_turns(
         outcomes["right" if subjects == [subject] else "mixed up" if subjects else "failed"] += 1
 
 
-async def _wait_until_ready(client: aiohttp.ClientSession, server: psutil.Popen) -> None:
-    deadline = time.monotonic() + _START_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        with suppress(aiohttp.ClientError, asyncio.TimeoutError):
-            async with client.get("/health"):
-                return
-        await asyncio.sleep(0.2)
-    sys.exit("The server did not start. Run `cropdoc serve` on this graph to see why.")
-
-
-async def soak(port: int, server: psutil.Popen, names: list[str], senders: int, rounds: int) -> bool:
+async def soak(server: Server, names: list[str], senders: int, rounds: int) -> bool:
     timeout = aiohttp.ClientTimeout(30)
     async with aiohttp.ClientSession(
-        f"http://127.0.0.1:{port}", raise_for_status=True, timeout=timeout
+        f"http://127.0.0.1:{server.port}", raise_for_status=True, timeout=timeout
     ) as client:
 
         async def ask(sender: str, text: str) -> list[str]:
             async with client.post("/api/ask", json={"session": sender, "text": text}) as reply:
                 return list((await reply.json())["subjects"])
 
-        await _wait_until_ready(client, server)
-        plain = await _plain_subjects(ask, names)
+        plain = [name for name in names if await _is_plain(ask, name)]
         if len(plain) < 2:
             sys.exit("The graph needs at least two entries to tell conversations apart.")
         subjects = random.Random(0).choices(plain, k=senders)
@@ -85,13 +69,13 @@ async def soak(port: int, server: psutil.Popen, names: list[str], senders: int, 
         memory = []
         # Everyone takes a turn before anyone takes their next, so all the conversations are open at once.
         for turn in range(rounds):
-            start, used, waiting = time.perf_counter(), sum(server.cpu_times()[:2]), enumerate(subjects)
+            start, used, waiting = time.perf_counter(), server.processor_seconds(), enumerate(subjects)
             await asyncio.gather(*(_take_turns(ask, waiting, turn, outcomes) for _ in range(_AT_ONCE)))
-            memory.append(server.memory_info().rss / 2**20)
+            memory.append(server.megabytes())
             print(
                 f"{outcomes.total():7}{outcomes['failed']:8}{outcomes['mixed up']:10}"
                 f"{senders / (time.perf_counter() - start):9.0f}"
-                f"{1000 * (sum(server.cpu_times()[:2]) - used) / senders:8.1f}{memory[-1]:11.0f}",
+                f"{1000 * (server.processor_seconds() - used) / senders:8.1f}{memory[-1]:11.0f}",
                 flush=True,
             )
     growth = max(memory) / memory[0] - 1
@@ -106,12 +90,10 @@ def main(graph: str, turns: int = 100_000, senders: int = 20_000) -> None:
     with Graph(graph) as opened:
         names = sorted({source.subject for source in opened.sources()})
     names = random.Random(0).sample(names, min(_SUBJECTS, senders // 10 + 2, len(names)))
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(CROPDOC_HOME=folder, CROPDOC_API_TOKEN="", CROPDOC_TRUSTED_PROXIES="")
-        serve = [sys.executable, "-m", "cropdoc", "serve", "--graph", graph, "--port", str(port)]
-        with started(serve, folder) as server:
-            if not asyncio.run(soak(port, server, names, senders, turns // senders)):
+    with tempfile.TemporaryDirectory() as home:
+        use_cropdoc_once(graph, Path(home))
+        with cropdoc_serving(graph) as server:
+            if not asyncio.run(soak(server, names, senders, turns // senders)):
                 sys.exit("The soak failed.")
 
 

@@ -3,7 +3,7 @@
 import hmac
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from sanic import Request
@@ -81,11 +81,13 @@ def _is_among(address: Address, networks: Networks) -> bool:
 
 def _is_local_program(request: Request) -> bool:
     """Not a proxy on this machine, and not a web page in a browser on it."""
-    peer = ip_address(request.ip)
-    return (
-        peer.is_loopback
-        and not _is_among(peer, trusted_proxies())
-        and parse_host(request.host)[0]
-        in ("localhost", request.conn_info and parse_host(request.conn_info.server)[0])
-        and not any(header in request.headers for header in ("origin", *_PROXY_HEADERS))
-    )
+    own_address = request.conn_info.server if request.conn_info else ""
+    is_relayed = any(header in request.headers for header in ("origin", *_PROXY_HEADERS))
+    return not is_relayed and _is_direct(request.ip, request.headers.get("host", ""), own_address)
+
+
+@lru_cache(16)
+def _is_direct(peer: str, host: str, own_address: str) -> bool:
+    address = ip_address(peer)
+    is_own_name = parse_host(host)[0] in ("localhost", parse_host(own_address)[0])
+    return address.is_loopback and is_own_name and not _is_among(address, trusted_proxies())

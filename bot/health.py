@@ -5,9 +5,10 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
+from actions.background import in_background
 from actions.doctor import doctor
 from bot import metrics
-from bot.workers import LoopThread, Worker
+from bot.workers import Worker
 
 logger = logging.getLogger(__name__)
 _PROBE_SECONDS = 2
@@ -42,10 +43,9 @@ class Health:
     def __init__(self, others: dict[str, Callable[[], Awaitable[object]]]) -> None:
         """`others` has, for each service besides the graph, a call that fails when it is away."""
         catalogue = doctor().catalogue()
-        self._database, self.entries = catalogue.graph.database, len(catalogue.by_subject)
-        pinging, loading = LoopThread("ping"), LoopThread("load")
-        self._database_probe = Probe("graph", lambda: pinging.start(self._ping()))
-        self._catalogue_probe = Probe("graph", lambda: loading.start(self._load()))
+        database, self.entries = catalogue.graph.database, len(catalogue.by_subject)
+        self._database_probe = Probe("graph", lambda: asyncio.wrap_future(in_background(database.revision)))
+        self._catalogue_probe = Probe("graph", lambda: asyncio.wrap_future(in_background(self._load)))
         self.checks: dict[str, Callable[[], Awaitable[bool]]] = {"graph": self._is_graph_readable}
         self.checks |= {service: Probe(service, attempt).passes for service, attempt in others.items()}
         self._readers: list[Worker] = []
@@ -69,8 +69,5 @@ class Health:
             and not any(reader.is_stuck for reader in self._readers)
         )
 
-    async def _ping(self) -> None:
-        self._database.revision()
-
-    async def _load(self) -> None:
+    def _load(self) -> None:
         self.entries = len(doctor().catalogue().by_subject)

@@ -62,10 +62,9 @@ class Store:
         return packed and json.loads(zlib.decompress(packed))
 
     async def set(self, key: str, value: Any, only_if_absent: bool = False) -> bool:
-        # An answer or a conversation repeats itself, and packs into a fraction of its size.
-        return await self._table.set(
-            _digest(key), zlib.compress(json.dumps(value).encode(), 1), only_if_absent
-        )
+        # A conversation repeats itself, and packs into a quarter of its size.
+        packed = zlib.compress(json.dumps(value).encode(), 1)
+        return await self._table.set(_digest(key), packed, only_if_absent)
 
     async def delete(self, key: str) -> None:
         await self._table.delete(_digest(key))

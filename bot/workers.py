@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -16,22 +16,13 @@ LONGEST_WAIT_SECONDS = 15
 _PATIENCE_SECONDS = 1
 
 
-class LoopThread:
-    """Unlike an executor's threads, it does not keep the process from ending when a database hangs."""
-
-    def __init__(self, name: str) -> None:
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, name=name, daemon=True).start()
-
-    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
-        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
-
-
 class Worker:
     """Waits for work that is slow, as after a rebuild, but not for work whose database has gone."""
 
     def __init__(self, name: str, is_answering: Callable[[], Awaitable[bool]]) -> None:
-        self._thread, self._is_answering = LoopThread(name), is_answering
+        self._loop, self._is_answering = asyncio.new_event_loop(), is_answering
+        # As a daemon, it does not keep the process from ending when a database hangs.
+        threading.Thread(target=self._loop.run_forever, name=name, daemon=True).start()
         self._overdue: asyncio.Future[Any] | None = None
         self.waiting = 0
 
@@ -57,7 +48,9 @@ class Worker:
         async def unless_abandoned() -> Any:
             return await work() if is_wanted else None
 
-        job: asyncio.Future[T] = self._thread.start(unless_abandoned())
+        job: asyncio.Future[T] = asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(unless_abandoned(), self._loop)
+        )
         deadline = time.monotonic() + LONGEST_WAIT_SECONDS
         try:
             while not (await asyncio.wait([job], timeout=_PATIENCE_SECONDS))[0]:

@@ -53,7 +53,7 @@ class Player:
         message = addressed(self._user, _ACCOUNT_ID, kind, **fields, **identity)
         text = self._deliver(message)
         if self._deliver(message) != text:
-            raise CropdocError("A retry got another reply. Send all of WeChat's requests to one server.")
+            raise CropdocError("A retry got another reply. Give all the servers the same CROPDOC_REDIS.")
         if len(text.encode()) > MAX_BYTES:
             raise CropdocError(f"The reply has {len(text.encode())} bytes, and WeChat would drop it.")
         return text
