@@ -16,12 +16,15 @@ _TAGS = 4 * 11 + 1
 class StockTagger:
     """Its heads are untrained, which changes nothing about its speed."""
 
-    def __init__(self) -> None:
+    def __init__(self, device: str) -> None:
+        self._device = device
         self._tokenizer = AutoTokenizer.from_pretrained(ENCODER)
         self._bert = BertModel.from_pretrained(ENCODER, add_pooling_layer=False).eval()
         self._lstm = torch.nn.LSTM(768, 128, batch_first=True, bidirectional=True)
         self._output = torch.nn.Linear(256, _TAGS)
         self._crf = CRF(_TAGS, batch_first=True)
+        for part in self._bert, self._lstm, self._output, self._crf:
+            part.to(device)
 
     @torch.inference_mode()
     def tag(self, texts: list[str]) -> list[list[int]]:
@@ -30,7 +33,7 @@ class StockTagger:
             characters = [list(text) for text in texts[first : first + _BATCH]]
             batch = self._tokenizer(
                 characters, is_split_into_words=True, padding=True, truncation=True, return_tensors="pt"
-            )
+            ).to(self._device)
             emissions = self._output(self._lstm(self._bert(**batch).last_hidden_state)[0])
             paths += self._crf.decode(emissions, batch["attention_mask"].bool())
         return paths

@@ -33,7 +33,7 @@ def main(sentences: Path, build: Path | None = None, graph: str = "", sample: in
     texts = [json.loads(line)["text"] for line in sentences.read_bytes().splitlines()]
     # cropdoc reads a repeated text once, which would flatter it.
     texts = list(dict.fromkeys(texts))
-    stock, ours = StockTagger(), load_extractor()
+    stock, ours = StockTagger("cpu"), load_extractor()
 
     def tag(some: list[str]) -> object:
         return ours.read([(text, "") for text in some])

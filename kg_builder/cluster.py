@@ -20,6 +20,12 @@ from models.spans import Piece, Reading
 
 # A dead worker's pieces go to another. Ray retries no error of our own.
 _RETRIES = 5
+# Usage reports, copying the working folder to every node under `uv run`, and a notice about a later Ray.
+_TURNED_OFF = (
+    "RAY_USAGE_STATS_ENABLED",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO",
+)
 _MOST_IN_A_TASK = {"CPU": 64, "GPU": 2048}
 # What this process has opened as a worker, by the model's digest.
 _readers: dict[str, Reader] = {}
@@ -78,8 +84,7 @@ def joined(address: str) -> Iterator[None]:
     if not find_spec("ray"):
         raise CropdocError("--ray needs the ray extra: uv run --extra ray cropdoc build ...")
     _reach(address)
-    # Under `uv run`, Ray would otherwise copy the working folder to every node.
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_UV_RUN_RUNTIME_ENV="0")
+    os.environ.update(dict.fromkeys(_TURNED_OFF, "0"))
     import ray
 
     try:

@@ -44,7 +44,7 @@ class ModelChoice:
             return
         with joined(self.cluster):
             tagger = ClusterReader(self.tagger, self.device)
-            remote = Extractor(tagger, relations and ClusterReader(relations, self.device))
+            remote = Extractor(tagger, ClusterReader(relations, self.device) if relations else None)
             yield RecordMaker(remote, finder, 2 * tagger.workers)
 
     def _relation_model(self) -> Path | None:

@@ -118,7 +118,7 @@ def _paired(gold_items: Iterable[Item], found_items: Iterable[Item]) -> list[Out
     """A wrong label on the right characters is one confusion, not a miss and an extra."""
     gold, found = set(gold_items), set(found_items)
     outcomes = [Outcome(*item, item[3]) for item in gold & found]
-    extra = defaultdict(list)
+    extra: dict[tuple[int, int, int], list[str | None]] = defaultdict(list)
     for item in sorted(found - gold):
         extra[item[:3]].append(item[3])
     outcomes += [Outcome(*item, (extra[item[:3]] or [None]).pop()) for item in sorted(gold - found)]

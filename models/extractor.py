@@ -96,7 +96,7 @@ def load_extractor(
 
 @cache
 def _loaded(folder: Path, relations: Path | None, device: Device) -> Extractor:
-    extractor = Extractor(open_reader(folder, device), relations and open_reader(relations, device))
+    extractor = Extractor(open_reader(folder, device), open_reader(relations, device) if relations else None)
     if extractor.tagger.config.pair_network:
         raise ModelError(f"{folder} holds a relation model, not a tagger. Give it as --relation-model.")
     if extractor.relation_model and not extractor.relation_model.config.relations:

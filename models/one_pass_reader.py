@@ -49,10 +49,10 @@ class OnePassReader:
         if self.config.relations and related.any():
             relations[related], sure = self._relate(table[:, related], states, lengths)
             confidences[related] *= sure
-        types = [(name, layer) for layer, names in enumerate(self.config.layers) for name in names]
-        labels = self.config.relation_labels
+        types, labels = self.config.types, self.config.relation_labels
+        layers = [layer for layer, names in enumerate(self.config.layers) for _ in names]
         spans = [
-            Span(start, end, *types[index], labels[relation], confidence)
+            Span(start, end, types[index], layers[index], labels[relation], confidence)
             for start, end, index, relation, confidence in zip(
                 *table[1:].tolist(), relations.tolist(), confidences.tolist(), strict=True
             )

@@ -80,8 +80,8 @@ class Model:
         runner = TorchRunner(self.network)
         if isinstance(self.network, PairNetwork):
             return PairReader(self.config, self.alphabet, runner)
-        transitions = [
-            Transitions(*(scores.detach().float() for scores in head.crf.parameters()), library=torch)
-            for head in self.network.tag_heads
-        ]
+        transitions = []
+        for head in self.network.tag_heads:
+            start, between, end = (scores.detach().float() for scores in head.crf.parameters())
+            transitions.append(Transitions(start, between, end, torch))
         return OnePassReader(self.config, self.alphabet, runner, self.names, transitions)

@@ -32,8 +32,8 @@ def span_examples(rows: list[Row], source: Source) -> Iterator[Example]:
         for start, end, name, *rest in row["spans"]:
             if not 0 <= start < end <= len(text):
                 raise ModelError(f"{source.path}, row {number}: span {start}-{end} is outside its text.")
-            relation, confidence = *rest, *(None, 1.0)[len(rest) :]
-            if confidence < _TRUSTED:
+            relation = rest[0] if rest else None
+            if len(rest) > 1 and rest[1] < _TRUSTED:
                 labels.append(Label(start, end, name, None, "maybe"))
             elif name in source.complete or not source.labels:
                 labels.append(Label(start, end, name, relation))

@@ -62,7 +62,7 @@ def start_as_unknown(embeddings: Tensor, unknown: int, first_new: int) -> None:
 
 def _character_vectors(path: Path) -> Start:
     """The text format of Word2Vec and GloVe. Longer words, and Word2Vec's header, are passed over."""
-    vectors = {}
+    vectors: dict[str, list[float]] = {}
     try:
         with path.open(encoding="utf-8-sig") as lines:
             for line in lines:
