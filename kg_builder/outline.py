@@ -31,6 +31,7 @@ _ABOUT_A_REMEDY = re.compile("益虫|捕[捉食]哪|利用.{1,6}防治害虫|[�
 _RUN_IN_PREVIEW = 18
 _SHORTEST_ENTRY = 4
 _MAX_TITLE = 80
+_MAX_HEADING = 200
 _PLAIN = 7
 
 
@@ -43,10 +44,18 @@ class Chapter:
     # Markdown's level, or _PLAIN; and the look of its number, which its siblings share.
     level: int = _PLAIN
     numbering: str = ""
+    _is_complete: bool = False
+    _lines_searched: int = 0
 
     @property
     def text(self) -> str:
         return "\n".join(self.lines)
+
+    def is_complete(self) -> bool:
+        """Whether it has come to its control section. No line is searched twice."""
+        unread, self._lines_searched = "\n".join(self.lines[self._lines_searched :]), len(self.lines)
+        self._is_complete |= any(section.name == "control" for section in split_sections(unread))
+        return self._is_complete
 
 
 def split_prose(prose: Prose, file_crop: str, finder: SubjectFinder) -> tuple[str, list[Chapter]]:
@@ -79,7 +88,7 @@ def _headed(lines: list[str], titled: bool, crop: str, finder: SubjectFinder) ->
     current: Chapter | None = None
     for number, line in enumerate(lines):
         is_title = titled and number == 0
-        match = _HEADING.fullmatch(line.rstrip("。") if is_title else line)
+        match = len(line) <= _MAX_HEADING and _HEADING.fullmatch(line.rstrip("。") if is_title else line)
         if match and (is_title or not _is_section_of(line, match["text"], current)):
             level = len(line) - len(line.lstrip("#")) or _PLAIN
             numbering = re.sub(r"\d+", "1", re.sub("[一二三四五六七八九十百]+", "一", match["marks"]))
@@ -141,9 +150,8 @@ def _starts_entry(
         return False
     if current.level < _PLAIN:
         return level <= current.level
-    is_complete = any(section.name == "control" for section in split_sections(current.text))
     is_sibling = numbering == current.numbering and (bool(numbering) or _opens_section(following))
-    return is_sibling or (is_complete and (not numbering or _opens_section(following)))
+    return is_sibling or (current.is_complete() and (not numbering or _opens_section(following)))
 
 
 def _without_repeat(name: str) -> str:

@@ -9,7 +9,7 @@ _HEADINGS = {
     "intro": "简介|概述|概况|寄主(?:植物|作物|范围)?|分布(?:[与及和]?(?:[为危]害|寄主)|范围|区域|地区)?"
     "|小编(?:结语|总结)|结语",
     "symptoms": "(?:[为危]害|发病|发生|主要|典型|田间|病害|被害|受害)?(?:症状|病状|病症)"
-    "(?:特[点征]|表现|识别|诊断)?"
+    "(?:特[点征]|表现|识别|诊断)?|特征[与和及]症状"
     "|(?:主要)?[为危]害(?:特[点征]|状|表现|情况|部位|方式)?|识别(?:要点|方法|特征)|诊断要点|被害状",
     "pathogen": "病原[菌物]?(?:特征|形态|介绍)?",
     "morphology": "(?:形态|外形)(?:特[征点]|识别)?",
@@ -30,7 +30,7 @@ _OWNER = r"(?:(?:(?![将好了是绍])[一-鿿]){0,14}?[病虫蛾螟蚜螨虱蝇
 _MAJOR_NUMBER = r"[一二三四五六七八九十]{1,3}[、.．]|[（(][一二三四五六七八九十]{1,3}[）)]|[●■◆★]"
 _MINOR_NUMBER = r"\d{1,2}(?:\.\d{1,2})*[、.．)）]?|[（(]\d{1,2}[）)]|[①-⑳]"
 NUMBER = f"(?:{_MAJOR_NUMBER}|{_MINOR_NUMBER})"
-_SENTENCE_START = r"(?:^|(?<=[。！？：:；;】\s]))"
+_SENTENCE_START = rf"(?:^|(?<=[。！？：:；;】\s]))(?:{NUMBER}\s*)?"
 # What follows when the word is the start of a sentence and not a heading.
 _NOT_PROSE = (
     r"(?![的是为有如上时也与和较比就还都，,。、；？?]|[及中对](?![时早耕于])"
@@ -41,7 +41,7 @@ _STRONG = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         rf"[\[【]\s*{_OWNER}{_JOINED}\s*[\]】][：:]?",
-        rf"^[#*\t 　]*{NUMBER}?[\t 　]*{_OWNER}{_JOINED}[*：:\t 　\r]*$",
+        rf"^[#*\t 　]*(?:{NUMBER}[\t 　]*)?{_OWNER}{_JOINED}[*：:\t 　\r]*$",
         rf"(?:{_MAJOR_NUMBER})\s*{_OWNER}{_JOINED}(?:[：:。]|{_NOT_PROSE})",
         rf"^[*\t 　]*{_JOINED}\**[：:]\**",
     )
@@ -49,10 +49,11 @@ _STRONG = [
 _WEAK = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
-        rf"{_SENTENCE_START}{NUMBER}?\s*{_OWNER}{_JOINED}[：:\t 　]",
-        rf"{_SENTENCE_START}{NUMBER}?\s*{_OWNER}(?=[一-鿿]{{4}})(?!防治[^方措技要办]){_JOINED}"
+        rf"{_SENTENCE_START}{_OWNER}{_JOINED}[：:\t 　]",
+        rf"{_SENTENCE_START}{_OWNER}(?=[一-鿿]{{4}})(?!防治[^方措技要办]){_JOINED}"
         rf"(?<=特点|特征|规律|条件|原因|方法|措施|技术|要点|症状|习性|途径|循环|表现|防治){_NOT_PROSE}。?",
-        rf"{_SENTENCE_START}{NUMBER}?\s*{_OWNER}{_JOINED}(?<=[？?])(?!下面|现将|一起|今天|接下来)",
+        rf"{_SENTENCE_START}{_OWNER}{_JOINED}(?<=[？?])(?!下面|现将|一起|今天|接下来)",
+        rf"^(?:{_MINOR_NUMBER})\s*{_JOINED}。",
     )
 ]
 _WHOLE = re.compile(_JOINED)

@@ -9,6 +9,7 @@ from typing import Any
 from kg.errors import UnreadableFile
 from kg.schema import SECTIONS
 from kg.text_files import decode
+from kg_builder.cleaning import clean
 from kg_builder.items import Dropped, Item
 from kg_builder.readers import Columns
 from kg_builder.readers.columns import NO_HEADER, is_header, role_of
@@ -73,7 +74,7 @@ def _with_unread(values: list[Any], found: list[list[Item]]) -> list[Item]:
     return [
         item
         for value, items in zip(values, found, strict=True)
-        for item in items or [Dropped(_text(value)[:30], "a record without a name and text")]
+        for item in items or [Dropped(clean(_text(value)[:30]), "a record without a name and text")]
     ]
 
 

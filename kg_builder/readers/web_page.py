@@ -137,8 +137,11 @@ def _from_title(blocks: list[Block], title: str) -> list[Block]:
     headline = next(
         (part for part in parts if re.search("[病虫]", part) and not part.endswith(("网", "站"))), ""
     )
-    for candidate in (title, headline, *parts[:1]):
+    # Only spaces may part the headline from the site's name.
+    for candidate in (title, headline, *parts[:1], title.rpartition(" ")[0] or title):
         if candidate in starts:
             return blocks[starts[candidate] :]
     has_headline = isinstance(blocks[0], str) and blocks[0].startswith("# ")
-    return blocks if has_headline or not parts else [headline or parts[0], *blocks]
+    # A title such as 培训 >> 实用技术 says only where on the site the page is.
+    is_path = ">" in title and not headline
+    return blocks if has_headline or is_path or not parts else [headline or parts[0], *blocks]

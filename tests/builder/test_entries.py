@@ -46,6 +46,15 @@ def test_a_heading_word_in_a_sentence_is_not_a_heading():
     assert split_sections(text) == [("intro", 0, len(text))]
 
 
+@pytest.mark.parametrize("heading", ["2、特征和症状\n", "2、症状。"])
+def test_numbered_headings_of_web_articles(heading):
+    text = f"1、发生规律\n{CAUSE}\n{heading}{SIGNS}"
+    assert [(name, text[start:end]) for name, start, end in split_sections(text)] == [
+        ("conditions", CAUSE),
+        ("symptoms", SIGNS),
+    ]
+
+
 @given(
     st.lists(
         st.sampled_from(["症状", "防治方法", "别名", "：", "\n", "一、", "【", "】", "叶片", "。", " ", "#"])

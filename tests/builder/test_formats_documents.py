@@ -276,6 +276,14 @@ def test_a_page_in_another_declared_charset_takes_its_title():
     assert read(page.encode("big5"), ".htm") == [Prose("稻熱病\n葉片有斑。\n穗變褐。")]
 
 
+@pytest.mark.parametrize(
+    ("title", "above"), [("培训 >> 实用技术", ""), ("番茄日灼怎么办  某县农业农村局", "<p>今天是星期一</p>")]
+)
+def test_a_page_starts_at_its_own_headline(title, above):
+    page = f"<title>{title}</title>{above}<p class=title>番茄日灼怎么办<p>果面发白。"
+    assert read(page, ".html") == [Prose("番茄日灼怎么办\n果面发白。")]
+
+
 def test_a_page_saved_as_one_file(entries):
     message = EmailMessage()
     message.set_content(ARTICLE, subtype="html", charset="gb18030", cte="quoted-printable")
