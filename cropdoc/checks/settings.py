@@ -57,14 +57,14 @@ def _misspelt(name: str) -> str:
 
 def _risks(address: str) -> list[str]:
     """Raises for a value that the server would refuse."""
-    from bot.access import api_token, trusted_proxies
+    from bot.access import api_token, parse_networks
     from bot.channels.web.origins import ANY, parse_origins
     from bot.logs import set_up_logs
     from bot.rate_limit import RateLimit
 
     set_up_logs()
     RateLimit("web")
-    proxies, token = trusted_proxies(), api_token()
+    proxies, token = parse_networks(os.environ.get("CROPDOC_TRUSTED_PROXIES", "")), api_token()
     risks = {
         "CROPDOC_API_TOKEN can be guessed: give it 16 random characters or more.": (
             0 < len(token) < _SHORTEST_TOKEN
