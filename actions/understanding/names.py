@@ -62,6 +62,9 @@ class Names:
                 self._index(self._aliases, alias, subject)
         self._endings = {subject: crops().split(subject)[1] for subject in catalogue.by_subject}
         self._keys = {subject: name_key(subject).removesuffix("子") for subject in catalogue.by_subject}
+        self._by_last: dict[str, list[str]] = defaultdict(list)
+        for subject, key in self._keys.items():
+            self._by_last[key[-1:]].append(subject)
         self._stems: dict[str, set[str]] = defaultdict(set)
         for key, subjects in self._own.items():
             self._stems[stem(key)] |= subjects
@@ -185,8 +188,9 @@ class Names:
     def _members(self, key: str, crop: str) -> list[str]:
         """The crop's entries whose names end as `key` does: 飞虱 takes in 褐飞虱."""
         ending = stem(key) if _PEST_GROUP.search(stem(key)) else key
-        pool = self._catalogue.on_crop(crop) if crop else self._catalogue.by_subject
         endings = ending, ending + "虫", key
+        anywhere = (s for last in {end[-1:] for end in endings} for s in self._by_last.get(last, []))
+        pool = self._catalogue.on_crop(crop) if crop else list(anywhere)
         members = [subject for subject in pool if self._keys[subject].endswith(endings)]
         if key == "病毒病" and crop:
             members += [s for s in pool if s not in members and self._catalogue.is_viral(s)]
