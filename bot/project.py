@@ -22,6 +22,10 @@ _INPUTS = [FOLDER / "config.yml", FOLDER / "domain.yml", *sorted((FOLDER / "data
 def trained_model() -> Path:
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in _INPUTS)).hexdigest()[:12]
     model = home() / f"rasa-{digest}.tar.gz"
+    if model.exists():
+        return model
+    if not os.access(home(), os.W_OK):
+        raise CropdocError(f"Cannot write in {home()}. Set CROPDOC_HOME to a folder that you can write in.")
     with FileLock(home() / "rasa.lock"):
         if not model.exists():
             print("First use: preparing the assistant's rules.", file=sys.stderr)

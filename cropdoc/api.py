@@ -10,6 +10,7 @@ from kg.errors import CropdocError
 if TYPE_CHECKING:
     from actions.answer import Answer, Conversation
     from kg_builder.report import Report
+    from models.runners import Device
     from models.spans import Span
 
 AnyPath = str | os.PathLike[str]
@@ -22,6 +23,9 @@ def build(
     starter: bool | None = None,
     columns: dict[str, str] | None = None,
     model: AnyPath | None = None,
+    relation_model: AnyPath | None = None,
+    device: "Device" = "auto",
+    ray: str = "",
     on_progress: Callable[[str, float], None] = lambda *_: None,
 ) -> "Report":
     """Adds files and folders to the graph. A file that cannot be used is listed in the report's `failed`."""
@@ -33,7 +37,8 @@ def build(
 
     if not paths and not starter:
         raise CropdocError("Name the files or folders to build.")
-    options = builder.BuildOptions(ModelChoice(_model_folder(model)), _roles(columns or {}))
+    models = ModelChoice(_model_folder(model), Path(relation_model) if relation_model else None, device, ray)
+    options = builder.BuildOptions(models, _roles(columns or {}))
     address = _address(graph)
     with Graph(address or own_graph()) as target:
         if starter is None:

@@ -26,37 +26,32 @@ def build(
     report: Annotated[Path | None, typer.Option(help="Also write the whole report here, as JSON.")] = None,
 ) -> None:
     """Add documents to the graph. Exits with 1 if any could not be used."""
+    from cropdoc import api
     from cropdoc.progress import shown_progress
-    from data import HANDBOOK
-    from kg.graph import Graph
     from kg.home import own_graph
-    from kg_builder import build as builder
-    from kg_builder.model_choice import ModelChoice
     from kg_builder.output import output_file
-    from models.extractor import SHIPPED
 
-    if not paths and not starter:
-        raise CropdocError("Name the files or folders to build, as in: cropdoc build manuals/")
-    models = ModelChoice(model or SHIPPED, relation_model, device, ray)
-    options = builder.BuildOptions(models, dict(map(_column_role, column or [])))
-    with Graph(graph or own_graph()) as target, shown_progress() as on_progress:
-        if starter is None:
-            starter = not graph and not target.database.exists()
-        result = builder.build(
-            [*(paths or []), *([HANDBOOK] if starter else [])], target, options, on_progress
+    with shown_progress() as on_progress:
+        result = api.build(
+            *paths or [],
+            graph=graph,
+            starter=starter,
+            columns=dict(map(_heading_and_role, column or [])),
+            model=model,
+            relation_model=relation_model,
+            device=device,
+            ray=ray,
+            on_progress=on_progress,
         )
     print(result, file=sys.stderr)
     if report:
-        with output_file(report, target.database.address) as file:
+        with output_file(report, graph or own_graph()) as file:
             file.write(json.dumps(vars(result), ensure_ascii=False, indent=1).encode())
     raise typer.Exit(bool(result.failed))
 
 
-def _column_role(option: str) -> tuple[str, str]:
-    from kg.folding import name_key
-    from kg_builder.readers.tables import COLUMN_ROLES
-
+def _heading_and_role(option: str) -> tuple[str, str]:
     heading, _, role = option.rpartition("=")
-    if not heading or role not in COLUMN_ROLES:
-        raise CropdocError(f"--column {option}: write HEADING=ROLE, with one of {', '.join(COLUMN_ROLES)}.")
-    return name_key(heading), role
+    if not heading:
+        raise CropdocError(f"--column {option}: write HEADING=ROLE, as in 病名=name.")
+    return heading, role

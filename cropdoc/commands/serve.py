@@ -42,7 +42,7 @@ def prepare_assistant(graph: str | None) -> None:
     if not find_spec("rasa"):
         raise CropdocError(
             f"This command needs Rasa, which runs only on Python 3.10, not {sys.version.split()[0]}. "
-            "Run it as: uv run --python 3.10 cropdoc ..."
+            "Give --python 3.10 to `uv run` or `uv tool install`."
         )
     from bot.project import quieten, trained_model
     from cropdoc.own_graph import ready_graph
