@@ -102,8 +102,7 @@ class Catalogue:
         sources = {source.id: source for group in self.by_subject.values() for source in group}
         found = defaultdict(list)
         for record, names in self.graph.objects("chemical_control").items():
-            # A build may have added the record since the catalogue was read.
-            for name in names if record in sources else []:
+            for name in names:
                 found[name_key(name)].append(sources[record])
         return dict(found)
 

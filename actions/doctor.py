@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from actions.answer import Answer, Conversation, say
 from actions.catalogue import Catalogue
@@ -17,6 +17,7 @@ from actions.understanding.interpretation import Interpretation
 from actions.understanding.message import MAX_MESSAGE, Message
 from actions.understanding.short_replies import chosen, is_number
 from kg.crops import crops
+from kg.database import on_one_revision
 from kg.errors import CropdocError
 from kg.graph import Graph
 from kg.home import configured_graph
@@ -34,7 +35,7 @@ class TakesLong(Exception):
 
 class Doctor:
     def __init__(self, graph: Graph) -> None:
-        self._knowledge = LiveKnowledge(graph)
+        self._database, self._knowledge = graph.database, LiveKnowledge(graph)
 
     def catalogue(self) -> Catalogue:
         """Raises GraphUnavailable if the graph cannot be read."""
@@ -55,13 +56,20 @@ class Doctor:
             return fixed.too_long()
         conversation = Conversation() if last.kinds == ["emergency"] else conversation
         try:
-            return self._consult(message, conversation, only_if_quick)
+            return on_one_revision(
+                self._database, partial(self._consult, message, conversation, only_if_quick)
+            )
         except CropdocError as error:
             logger.error("%s", error)
             return fixed.unavailable()
 
-    def _consult(self, message: Message, conversation: Conversation, only_if_quick: bool) -> Answer:
-        knowledge = self._knowledge.current()
+    def _consult(
+        self, message: Message, conversation: Conversation, only_if_quick: bool, revision: object
+    ) -> Answer:
+        knowledge = self._knowledge.ready(revision)
+        if not knowledge and only_if_quick:
+            raise TakesLong
+        knowledge = knowledge or self._knowledge.current()
         if query := chosen(message.text, conversation):
             # The graph may have been rebuilt since the choice was offered.
             known = [subject for subject in query.subjects if subject in knowledge.catalogue.by_subject]

@@ -2,7 +2,8 @@
 
 uv run --group benchmarks python -m benchmarks.assistant QUESTIONS.jsonl GRAPH
 
-Latency and throughput each get a newly started bot, which hears no question twice.
+Latency and throughput each get a newly started bot, which hears no question twice. Throughput is then
+measured again, with the entries in memory as on a server that has run a while. No answer is ever stored.
 """
 
 import asyncio
@@ -26,6 +27,8 @@ from benchmarks.servers import REST, Server, cropdoc_serving, milliseconds, use_
 _SENDERS = 16
 _EARLY_TURN, _LATE_TURN = 5, 500
 _PAIRS = 30
+_RATE = f"turns/s, {_SENDERS} senders"
+_WARM_ROUNDS = 3
 
 
 def one_at_a_time(server: Server, questions: list[str]) -> dict[str, float]:
@@ -48,7 +51,7 @@ async def all_at_once(server: Server, questions: list[str]) -> dict[str, float]:
         start, used = time.perf_counter(), server.processor_seconds()
         await asyncio.gather(*map(converse, range(_SENDERS)))
     return {
-        f"turns/s, {_SENDERS} senders": len(questions) / (time.perf_counter() - start),
+        _RATE: len(questions) / (time.perf_counter() - start),
         "processor ms a turn": 1000 * (server.processor_seconds() - used) / len(questions),
         "memory MB": server.megabytes(),
     }
@@ -71,7 +74,9 @@ def measure(start: Callable[[], AbstractContextManager[Server]], questions: list
     with start() as server:
         figures = one_at_a_time(server, questions)
     with start() as server:
-        return figures | asyncio.run(all_at_once(server, questions))
+        figures |= asyncio.run(all_at_once(server, questions))
+        warm = [asyncio.run(all_at_once(server, questions))[_RATE] for _ in range(_WARM_ROUNDS)]
+    return figures | {"turns/s, once warm": statistics.median(warm)}
 
 
 def main(

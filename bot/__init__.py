@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 
 from bot.rasa_imports import defer_unused_parts
 
@@ -13,6 +12,4 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")
 # At Python's default of 700, a third of the start-up goes on looking for garbage among new modules.
 gc.set_threshold(20_000)
-# A turn gives up Python's lock dozens of times. While a graph is indexed, it waits this long to get it back.
-sys.setswitchinterval(0.0005)
 defer_unused_parts()

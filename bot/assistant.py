@@ -59,7 +59,9 @@ class Assistant:
 
     async def _turn(self, channel: str, conversation: str, text: str) -> AnswerJson:
         output = CollectingOutputChannel()
-        await self.agent.handle_message(UserMessage(text, output, conversation, input_channel=channel))
+        # The agent would only add a lock, and no conversation here has two turns at once.
+        message = UserMessage(text, output, conversation, input_channel=channel)
+        await self.agent.processor.handle_message(message)
         return with_id(output.messages[-1]["custom"])
 
 

@@ -6,7 +6,7 @@ from rasa.engine.graph import GraphComponent
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.shared.nlu.training_data.message import Message
 
-from actions.understanding.message import read_message
+from actions.understanding.message import read_messages
 
 
 @DefaultV1Recipe.register(
@@ -19,8 +19,8 @@ class CropdocReader(GraphComponent):
         return cls()
 
     def process(self, messages: list[Message]) -> list[Message]:
-        for message in messages:
-            reading = read_message(message.get("text") or "")
+        readings = read_messages([message.get("text") or "" for message in messages])
+        for message, reading in zip(messages, readings, strict=True):
             intent = "emergency" if reading.is_emergency else "consult"
             # The offsets are into the normalised text, so they stay with it under `reading`.
             entities = [

@@ -1,9 +1,7 @@
 """Everything that cropdoc changes inside Rasa 3.6, which has no setting or hook for any of it."""
 
-import asyncio
 import logging
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 from rasa.core import processor
 from rasa.core.actions import action as rasa_actions
 from rasa.core.policies.rule_policy import RulePolicy
+from rasa.engine.constants import PLACEHOLDER_MESSAGE, PLACEHOLDER_TRACKER
 from rasa.engine.runner.dask import DaskGraphRunner
 from rasa.engine.storage.storage import ModelMetadata
 from rasa.nlu.classifiers.regex_message_handler import RegexMessageHandler
@@ -20,10 +19,10 @@ from rasa.shared.core.trackers import EventVerbosity
 from actions.rasa_actions import executor, response
 from actions.replies.fixed import unavailable
 from bot.action_client import action_endpoint
+from bot.reading_queue import ReadingQueue
 
 logger = logging.getLogger(__name__)
 _ACTION_SERVER_SECONDS = 4
-_READERS = ThreadPoolExecutor(2, "nlu")
 
 
 class CustomAction(rasa_actions.RemoteAction):
@@ -58,8 +57,20 @@ def apply_patches() -> None:
 
 
 async def _parse_message(self: Any, message: Any, tracker: Any = None) -> Any:
-    """The model runs outside Python's lock, so one message is read while another is answered."""
-    return await asyncio.wrap_future(_READERS.submit(self._parse_message_with_graph, message, tracker))
+    return await _reading_queue(self).read(message)
+
+
+@cache
+def _reading_queue(message_processor: Any) -> ReadingQueue:
+    """Rasa's NLU graph takes a list of messages, though its processor only ever gives it one."""
+    target = message_processor.model_metadata.nlu_target
+
+    def parse(messages: list[Any]) -> list[Any]:
+        inputs = {PLACEHOLDER_MESSAGE: messages, PLACEHOLDER_TRACKER: None}
+        parsed = message_processor.graph_runner.run(inputs, [target])[target]
+        return [message.as_dict(only_output_properties=True) for message in parsed]
+
+    return ReadingQueue(parse)
 
 
 def _run_own_actions() -> None:

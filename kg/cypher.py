@@ -58,7 +58,8 @@ DOCUMENT_FACTS = [
     for first in range(4)
 ]
 SECTION_TEXTS = """
-MATCH (r:CropdocRecord)-[:HAS_PASSAGE]->(p:CropdocPassage) WHERE r.id IN $ids AND p.section IN $sections
+UNWIND $ids AS id MATCH (r:CropdocRecord {id: id})-[:HAS_PASSAGE]->(p:CropdocPassage)
+WHERE p.section IN $sections
 RETURN r.id, p.position, p.section, p.text"""
 OBJECTS = {
     relation: f"MATCH (:CropdocEntry)-[f:{relation.upper()}]->(:CropdocTerm) RETURN f.record, f.standard"

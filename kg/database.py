@@ -61,12 +61,12 @@ def connect(address: str) -> Database:
     return EmbeddedDatabase(Path(address).expanduser())
 
 
-def on_one_revision(database: Database, work: Callable[[], Result]) -> Result:
-    """Does `work`, which may take many reads, again if the graph changed between them."""
+def on_one_revision(database: Database, work: Callable[[object], Result]) -> Result:
+    """Gives `work` the revision, and does it again if the graph changed between its reads."""
     while True:
         revision = database.revision()
         try:
-            result = work()
+            result = work(revision)
         except Exception:
             # Half of one revision and half of another can break anything.
             if database.revision() == revision:

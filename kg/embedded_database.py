@@ -1,5 +1,6 @@
 """The embedded database: one ladybug file, replaced whole by each build."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -29,12 +30,19 @@ class EmbeddedDatabase:
             raise CropdocError(f"{path} is a folder. Name a file for the graph, such as {path / 'graph'}.")
 
     def exists(self) -> bool:
-        return self._path.exists() and self._path.stat().st_size > 0
+        return bool(self._status())
+
+    def _status(self) -> os.stat_result | None:
+        try:
+            status = self._path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return status if status.st_size else None
 
     def revision(self) -> object:
-        if not self.exists():
+        status = self._status()
+        if not status:
             raise GraphUnavailable(f"There is no graph at {self.address}. Make one with `cropdoc build`.")
-        status = self._path.stat()
         current = status.st_ino, status.st_mtime_ns
         if current != self._opened:
             # Only the reference is dropped: another thread may still be reading the old file.
@@ -43,9 +51,11 @@ class EmbeddedDatabase:
 
     def read(self, query: str, parameters: dict[str, Any]) -> Rows:
         try:
-            if self._connection is None:
-                self._connection = self._checked_connection()
-            return _run(self._connection, query, parameters)
+            # Another thread may drop the shared reference at any moment.
+            connection = self._connection
+            if connection is None:
+                connection = self._connection = self._checked_connection()
+            return _run(connection, query, parameters)
         except OSError as error:
             raise GraphUnavailable(f"Cannot read {self.address} ({error.strerror}).") from error
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:

@@ -17,7 +17,7 @@ from kg import cypher
 from kg import neo4j_generations as generations
 from kg.database import Rows, Update
 from kg.errors import CropdocError, GraphUnavailable
-from kg.home import home
+from kg.home import home_path
 
 # WeChat gives a reply five seconds. A server has the first to answer a query, then the second for a ping.
 _QUERY_SECONDS = 1.0
@@ -48,7 +48,7 @@ class Neo4jDatabase:
             )
         except (DriverError, ValueError) as error:
             raise CropdocError(f"A graph's address looks like bolt://127.0.0.1:7687: {error}") from error
-        self.workspace = home() / f"neo4j-{hashlib.sha256(self.address.encode()).hexdigest()[:12]}.work"
+        self.workspace = home_path() / f"neo4j-{hashlib.sha256(self.address.encode()).hexdigest()[:12]}.work"
 
     def exists(self) -> bool:
         return bool(self.read(cypher.FORMAT, {}))

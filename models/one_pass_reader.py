@@ -1,7 +1,7 @@
 """Turns a tagger's outputs into spans, their relations and question kinds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -30,6 +30,11 @@ class OnePassReader:
 
     def read(self, pieces: Sequence[Piece]) -> list[Reading]:
         return self.runner.run(pieces, self._encode, self._decode)
+
+    def names_only(self) -> "OnePassReader":
+        """The same network, with only its first layer of types decoded."""
+        config = replace(self.config, layers=self.config.layers[:1])
+        return replace(self, config=config, transitions=self.transitions[:1])
 
     def _encode(self, batch: Sequence[Piece]) -> Inputs:
         rows = [self.alphabet.encode(text, context) for text, context, _ in batch]

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from kg.crops import crops
 from kg.folding import fold
-from models.extractor import load_extractor
+from models.extractor import Extractor, load_extractor
+from models.one_pass_reader import OnePassReader
 
 MAX_MESSAGE = 500
 _NAME_TYPES = ("Disease", "Pest", "Crop", "Pesticide")
@@ -67,10 +69,33 @@ def _pictured(emoji: str, text: str) -> str:
 
 
 def read_message(typed: str) -> Message:
+    return read_messages([typed])[0]
+
+
+def read_messages(typed: list[str]) -> list[Message]:
+    texts = list(map(_normalised, typed))
+    readings = _question_reader().read([(text, "") for text in texts])
+    return [
+        Message(
+            text,
+            [(span.start, span.end, span.type) for span in spans if span.type in _NAME_TYPES],
+            {kind: round(probability, 3) for kind, probability in kinds.items()},
+            len(original) > MAX_MESSAGE,
+        )
+        for original, text, (spans, kinds) in zip(typed, texts, readings, strict=True)
+    ]
+
+
+@cache
+def _question_reader() -> Extractor:
+    """A question's phrases are not used, and decoding them takes as long as decoding its names."""
+    tagger = load_extractor().tagger
+    assert isinstance(tagger, OnePassReader)
+    return Extractor(tagger.names_only())
+
+
+def _normalised(typed: str) -> str:
     # An overlong message is refused, but its start is still checked for an emergency.
     folded = fold(typed[:MAX_MESSAGE])
     unspaced = _SPACED_OUT.sub(r"\1", _CROP_EMOJI.sub(lambda match: _pictured(match[0], folded), folded))
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", _NOISE.sub(" ", re.sub("[—–―]+", "-", unspaced))).strip()
-    [(spans, kinds)] = load_extractor().read([(text, "")])
-    names = [(span.start, span.end, span.type) for span in spans if span.type in _NAME_TYPES]
-    return Message(text, names, {kind: round(p, 3) for kind, p in kinds.items()}, len(typed) > MAX_MESSAGE)
+    return re.sub(r"(?<=\d),(?=\d{3})", "", _NOISE.sub(" ", re.sub("[—–―]+", "-", unspaced))).strip()

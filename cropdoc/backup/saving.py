@@ -22,7 +22,7 @@ def back_up(graph: Graph, log: Path, path: Path | None) -> Manifest:
         draft, log_copy = scratch / "backup.zip", scratch / QUESTIONS
         questions = copy_log(log, log_copy)
 
-        def write_draft() -> Manifest:
+        def write_draft(_: object) -> Manifest:
             graph.check()
             documents = graph.read_documents(graph.documents())
             return write_archive(draft, documents, graph.corrections(), log_copy, questions)

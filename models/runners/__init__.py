@@ -49,6 +49,8 @@ class Runner(Protocol):
 def padded(rows: Sequence[Array]) -> Array:
     """Stacks rows of different lengths, with zeros after each."""
     first = np.asarray(rows[0])
+    if len(rows) == 1:
+        return first[None]
     batch = np.zeros((len(rows), max(map(len, rows)), *first.shape[1:]), dtype=first.dtype)
     for index, row in enumerate(rows):
         batch[index, : len(row)] = row

@@ -16,6 +16,7 @@ from models.spans import Piece
 
 RELATION_HEAD_FILE = "relations.onnx"
 _BATCH = 32
+_TOO_LITTLE_FOR_THREADS = 128
 
 
 def network_file(config: ModelConfig) -> str:
@@ -41,8 +42,8 @@ class OnnxRunner:
             ]
             return decode(batch, [padded(output) for output in zip(*rows, strict=True)])
 
-        if len(pieces) == 1:
-            return run_batch(pieces)
+        if sum(len(piece.text) for piece in pieces) <= _TOO_LITTLE_FOR_THREADS:
+            return run_batch(pieces) if pieces else []
         cores = _cores()
         size = min(_BATCH, len(pieces) // cores + 1)
         with ThreadPoolExecutor(cores) as pool:

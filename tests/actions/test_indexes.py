@@ -13,11 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from actions import knowledge, rasa_actions
+from actions import rasa_actions
+from actions.answer import Conversation
 from actions.catalogue import Catalogue
 from actions.diagnosis.field import Field
 from actions.diagnosis.vocabulary import tokens
-from actions.doctor import Doctor
+from actions.doctor import Doctor, TakesLong
+from actions.understanding.message import read_message
 from actions.understanding.names import Names
 from kg.errors import GraphUnavailable
 from kg.graph import Graph
@@ -91,17 +93,27 @@ def test_every_name_one_edit_away_is_found(names, data):
         assert name in near <= set(names._one_edit_from(typed))
 
 
-def test_the_last_graph_answers_while_the_next_is_indexed(graph, graph_address, monkeypatch):
-    monkeypatch.setattr(knowledge, "PATIENCE_SECONDS", 0)
-    doctor = Doctor(graph)
+def test_after_a_rebuild_a_turn_waits_for_the_new_index_away_from_the_others(graph, graph_address):
+    doctor, question = Doctor(graph), read_message("番茄早疫病有什么症状")
     doctor.catalogue()
-    graph.released.clear()
     add(graph_address, NEW)
-    assert "灰紫色霉层" in converse(doctor, "番茄叶霉病有什么症状").text
-    assert list(doctor.catalogue().by_subject) == ["番茄叶霉病"]
-    graph.released.set()
-    doctor._knowledge._loading.result(20)
-    assert "同心轮纹" in converse(doctor, "番茄早疫病有什么症状").text
+    with pytest.raises(TakesLong):
+        doctor.reply(question, Conversation(), only_if_quick=True)
+    assert "同心轮纹" in doctor.reply(question, Conversation()).text
+    assert "同心轮纹" in doctor.reply(question, Conversation(), only_if_quick=True).text
+
+
+def test_a_turn_that_a_rebuild_overtakes_is_answered_again(graph, graph_address, monkeypatch):
+    doctor, read = Doctor(graph), graph.entry_records
+    doctor.catalogue()
+
+    def overtaken(sources):
+        monkeypatch.undo()
+        add(graph_address, NEW)
+        return read(sources)
+
+    monkeypatch.setattr(graph, "entry_records", overtaken)
+    assert "同心轮纹" in converse(doctor, "番茄叶霉病和番茄早疫病有什么症状").text
 
 
 def test_replaced_indexes_are_freed_without_the_collector(graph, graph_address):
@@ -112,8 +124,6 @@ def test_replaced_indexes_are_freed_without_the_collector(graph, graph_address):
     gc.freeze()
     try:
         add(graph_address, NEW)
-        doctor.catalogue()
-        doctor._knowledge._loading.result(20)
         doctor.catalogue()
         assert replaced() is None
     finally:

@@ -152,7 +152,7 @@ def test_reads_that_a_change_comes_between_are_done_again(graph_address):
     with Graph(graph_address) as writer, Graph(graph_address) as reader:
         to_old(writer)
 
-        def two_reads():
+        def two_reads(_):
             sources = reader.sources()
             if not next(attempts):
                 to_new(writer)
@@ -169,7 +169,7 @@ def test_a_reader_beside_a_writer_never_sees_a_mix(graph, neo4j_address, ends):
     with Graph(neo4j_address) as reader, ThreadPoolExecutor(1) as pool:
         writing = pool.submit(lambda: [step(graph) for step in (to_new, to_old)])
         while not writing.done():
-            assert on_one_revision(reader.database, lambda: seen(reader)) in [view for view, _ in ends]
+            assert on_one_revision(reader.database, lambda _: seen(reader)) in [view for view, _ in ends]
         writing.result()
 
 
