@@ -1,6 +1,7 @@
 """One turn of a consultation: a message and the conversation so far in, an answer out."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
@@ -17,7 +18,7 @@ from actions.understanding.interpretation import Interpretation
 from actions.understanding.message import MAX_MESSAGE, Message
 from actions.understanding.short_replies import chosen, is_number
 from kg.crops import crops
-from kg.database import on_one_revision
+from kg.database import Result, on_one_revision
 from kg.errors import CropdocError
 from kg.graph import Graph
 from kg.home import configured_graph
@@ -41,6 +42,9 @@ class Doctor:
         """Raises GraphUnavailable if the graph cannot be read."""
         return self._knowledge.current().catalogue
 
+    def on_one_revision(self, work: Callable[[object], Result]) -> Result:
+        return on_one_revision(self._database, work)
+
     def reply(self, message: Message, conversation: Conversation, only_if_quick: bool = False) -> Answer:
         """Raises TakesLong only with `only_if_quick`."""
         if message.is_emergency:
@@ -56,9 +60,7 @@ class Doctor:
             return fixed.too_long()
         conversation = Conversation() if last.kinds == ["emergency"] else conversation
         try:
-            return on_one_revision(
-                self._database, partial(self._consult, message, conversation, only_if_quick)
-            )
+            return self.on_one_revision(partial(self._consult, message, conversation, only_if_quick))
         except CropdocError as error:
             logger.error("%s", error)
             return fixed.unavailable()

@@ -9,10 +9,10 @@ from rasa_sdk.events import FollowupAction, SlotSet
 from rasa_sdk.executor import ActionExecutor, CollectingDispatcher
 
 from actions.answer import Answer, Conversation
-from actions.background import in_background
 from actions.doctor import TakesLong, doctor
 from actions.replies.fixed import emergency
 from actions.understanding.message import Message
+from kg.background import in_background
 
 Events = list[dict[str, Any]]
 

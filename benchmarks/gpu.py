@@ -33,6 +33,7 @@ def main(sentences: Path, device: str = "cuda", sample: int = 20_000) -> None:
         "stock": StockTagger(device).tag,
         "cropdoc, the same bert-base weights": partial(_spans, large),
         "cropdoc, the shipped model": partial(_spans, shipped),
+        "the same with relations, as in a build": partial(_spans, shipped, context="稻瘟病/症状"),
     }
     rates: dict[str, float] = {}
     for name, tag in taggers.items():
@@ -54,8 +55,8 @@ def _large() -> Model:
     return model
 
 
-def _spans(extractor: Extractor, texts: list[str]) -> set[tuple[int, int, int, str]]:
-    readings = extractor.read([(text, "") for text in texts])
+def _spans(extractor: Extractor, texts: list[str], context: str = "") -> set[tuple[int, int, int, str]]:
+    readings = extractor.read([(text, context) for text in texts])
     return {(row, *span[:3]) for row, reading in enumerate(readings) for span in reading.spans}
 
 

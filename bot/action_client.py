@@ -4,6 +4,8 @@ import os
 
 from rasa.utils.endpoints import EndpointConfig
 
+from bot.access import api_token
+
 _CHECK_SECONDS = 4
 
 
@@ -11,7 +13,7 @@ def action_endpoint(from_file: EndpointConfig | None) -> EndpointConfig | None:
     """CROPDOC_ACTION_SERVER, or else what endpoints.yml names, with CROPDOC_API_TOKEN to show to it."""
     address = os.environ.get("CROPDOC_ACTION_SERVER")
     endpoint = EndpointConfig(address) if address else from_file
-    if endpoint and (token := os.environ.get("CROPDOC_API_TOKEN")):
+    if endpoint and (token := api_token()):
         endpoint.headers["Authorization"] = f"Bearer {token}"
     return endpoint
 

@@ -5,10 +5,10 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
-from actions.background import in_background
 from actions.doctor import doctor
 from bot import metrics
 from bot.workers import Worker
+from kg.background import in_background
 
 logger = logging.getLogger(__name__)
 _PROBE_SECONDS = 2

@@ -31,11 +31,15 @@ class JsonLines(logging.Formatter):
         return json.dumps(line)
 
 
-def set_up_logs() -> None:
+def log_format() -> str:
     setting = os.environ.get("CROPDOC_LOG_FORMAT", "").strip().lower() or "text"
     if setting not in ("text", "json"):
         raise CropdocError(f"CROPDOC_LOG_FORMAT is {setting!r}. The formats are text and json.")
-    handler = logging.StreamHandler()
+    return setting
+
+
+def set_up_logs() -> None:
+    setting, handler = log_format(), logging.StreamHandler()
     logging.basicConfig(handlers=[handler], format="%(message)s", force=True)
     logging.getLogger("bot").setLevel(logging.INFO)
     turn_logger.disabled = setting == "text"

@@ -17,6 +17,7 @@ from kg.errors import CropdocError
 from kg.home import home
 
 logger = logging.getLogger(__name__)
+FILE_NAME = "questions.sqlite"
 FORMAT = 1
 DEFAULT_DAYS = 90
 MAX_DAYS = 36_500
@@ -63,7 +64,7 @@ class Turn(NamedTuple):
 
 
 def log_path() -> Path:
-    return home() / "questions.sqlite"
+    return home() / FILE_NAME
 
 
 def retention_days() -> int:

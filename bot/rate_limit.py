@@ -14,14 +14,18 @@ DEFAULT_PER_MINUTE = 1200
 _MINUTE = 60
 
 
+def per_minute() -> int:
+    setting = os.environ.get("CROPDOC_RATE_LIMIT", "").strip() or str(DEFAULT_PER_MINUTE)
+    if not re.fullmatch("[0-9]{1,9}", setting):
+        raise CropdocError(
+            f"CROPDOC_RATE_LIMIT is {setting!r}. Give a number of requests a minute, or 0 for no limit."
+        )
+    return int(setting)
+
+
 class RateLimit:
     def __init__(self, channel: str) -> None:
-        setting = os.environ.get("CROPDOC_RATE_LIMIT", "").strip() or str(DEFAULT_PER_MINUTE)
-        if not re.fullmatch("[0-9]{1,9}", setting):
-            raise CropdocError(
-                f"CROPDOC_RATE_LIMIT is {setting!r}. Give a number of requests a minute, or 0 for no limit."
-            )
-        self._channel, self._most = channel, int(setting)
+        self._channel, self._most = channel, per_minute()
         self._counts = Store(f"{channel}-rates", _MINUTE)
 
     async def seconds_to_wait(self, client: str) -> int:

@@ -46,7 +46,7 @@ class Reception:
             with self._turns.place_in_line():
                 answer = await self._turn(channel, f"{channel}:{sender}", text)
         except Busy:
-            answer = with_id(unless_emergency(text, unavailable()).as_dict())
+            answer = await self._excuse(f"{channel}:{sender}", text)
             if answer["status"] != "emergency":
                 metrics.TURNS.labels(channel, "busy").inc()
                 raise
@@ -67,13 +67,16 @@ class Reception:
                 await self._conversations.set(user, slots)
             except (GraphUnavailable, StoreUnavailable) as error:
                 logger.error("%s", error)
-                excuse = unless_emergency(text, unavailable())
-                if excuse.memory:
-                    # The next question may be about the poisoned person too.
-                    with suppress(StoreUnavailable):
-                        await self._conversations.set(user, Conversation().after(excuse).as_slots())
-                answer = with_id(excuse.as_dict())
+                answer = await self._excuse(user, text)
             return answer
+
+    async def _excuse(self, user: str, text: str) -> AnswerJson:
+        excuse = unless_emergency(text, unavailable())
+        if excuse.memory:
+            # The next question may be about the poisoned person too.
+            with suppress(StoreUnavailable):
+                await self._conversations.set(user, Conversation().after(excuse).as_slots())
+        return with_id(excuse.as_dict())
 
 
 def _services(assistant: Assistant) -> dict[str, Callable[[], Awaitable[object]]]:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pluggy
 
+_GUARDS = ("ssl_certificate", "auth_token", "jwt_secret")
+
 
 def init_hooks(manager: pluggy.PluginManager) -> None:
     config = Path("config.yml")
@@ -32,6 +34,8 @@ def _replacement(command: str, arguments: Namespace) -> list[str] | None:
     """The `cropdoc` command that does the same."""
     names_host = any(word.startswith(("-i", "--interface")) for word in sys.argv)
     host = arguments.interface if names_host and "interface" in arguments else "127.0.0.1"
+    if command.startswith("rasa.cli.run.") and any(getattr(arguments, name, None) for name in _GUARDS):
+        sys.exit("cropdoc: Rasa's TLS and token options do nothing here. docs/operating.md says what to use.")
     match command:
         case "rasa.cli.shell.shell":
             return ["shell"]

@@ -35,10 +35,8 @@ def given(**options: Any) -> dict[str, Any]:
 
 def open_corpus(recipe: Recipe, data: Path, files: dict[str, list[Path]], hold_out: list[Path]) -> Corpus:
     """The files are checked first. Errors stop here, and lesser faults are shown."""
-    sets = {
-        name: [row for path in paths for row in read_labels(path)] for name, paths in files.items() if paths
-    }
-    faults = find_faults(sets)
+    sets = {name: list(map(read_labels, paths)) for name, paths in files.items() if paths}
+    faults = find_faults({name: [row for rows in read for row in rows] for name, read in sets.items()})
     if errors := [str(fault) for fault in faults if fault.is_error]:
         raise CropdocError(
             "\n".join([*errors[:_FAULTS_SHOWN], "Mend the labels: `cropdoc labels check` lists all."])
@@ -48,7 +46,7 @@ def open_corpus(recipe: Recipe, data: Path, files: dict[str, list[Path]], hold_o
     if len(faults) > _FAULTS_SHOWN:
         print(f"`cropdoc labels check` lists all {len(faults):,} warnings.", file=sys.stderr)
     config = ModelConfig([schema.NAME_TYPES, schema.PHRASE_TYPES], schema.RELATIONS, schema.QUESTION_KINDS)
-    rows = {name: [row.as_json() for row in members] for name, members in sets.items()}
+    rows = {name: [[row.as_json() for row in file] for file in read] for name, read in sets.items()}
     return Corpus(recipe, config, data, FOLDER, rows, _texts(hold_out))
 
 

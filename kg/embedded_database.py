@@ -23,7 +23,8 @@ class EmbeddedDatabase:
         self.address = str(path)
         self.workspace = self._path.with_name(self._path.name + ".work")
         self._drafts = self.workspace / "draft"
-        self._connection: ladybug.Connection | None = None
+        # With the revision that it reads.
+        self._connection: tuple[object, ladybug.Connection] | None = None
         self._opened: object = None
         self._checked: object = None
         if self._path.is_dir():
@@ -51,11 +52,11 @@ class EmbeddedDatabase:
 
     def read(self, query: str, parameters: dict[str, Any]) -> Rows:
         try:
-            # Another thread may drop the shared reference at any moment.
-            connection = self._connection
-            if connection is None:
-                connection = self._connection = self._checked_connection()
-            return _run(connection, query, parameters)
+            # Another thread may drop it at any moment, or have stored one that a build had overtaken.
+            opened = self._connection
+            if not opened or opened[0] != self._opened:
+                opened = self._connection = self._checked_connection()
+            return _run(opened[1], query, parameters)
         except OSError as error:
             raise GraphUnavailable(f"Cannot read {self.address} ({error.strerror}).") from error
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
@@ -68,12 +69,12 @@ class EmbeddedDatabase:
                 "Restore a copy, or build into a new file; if a newer cropdoc wrote it, upgrade."
             ) from error
 
-    def _checked_connection(self) -> ladybug.Connection:
+    def _checked_connection(self) -> tuple[object, ladybug.Connection]:
         current = self.revision()
         if current != self._checked and checksum.is_damaged(self._path):
             raise ValueError("its checksum is wrong")
         self._checked = current
-        return _open(self._path, read_only=True)
+        return current, _open(self._path, read_only=True)
 
     def write(self, update: Update) -> None:
         # Another process may have replaced the file that is open.
@@ -111,7 +112,7 @@ class EmbeddedDatabase:
 
     def close(self) -> None:
         if self._connection:
-            _close(self._connection)
+            _close(self._connection[1])
         self._connection = None
 
 

@@ -3,10 +3,9 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager
 from itertools import islice
-from threading import Thread
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -15,6 +14,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from kg import cypher
 from kg import neo4j_generations as generations
+from kg.background import in_background
 from kg.database import Rows, Update
 from kg.errors import CropdocError, GraphUnavailable
 from kg.home import home_path
@@ -33,6 +33,9 @@ class Neo4jDatabase:
     def __init__(self, address: str) -> None:
         try:
             url = urlsplit(address)
+            # With a bare / or # in the password, part of it would be taken for the host, and shown.
+            if url.netloc.count("@") != address.count("@"):
+                raise ValueError("put the password in CROPDOC_NEO4J_PASSWORD")
             self.address = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
             user = unquote(url.username or "") or os.environ.get("CROPDOC_NEO4J_USER", "neo4j")
             password = unquote(url.password or "") or os.environ.get("CROPDOC_NEO4J_PASSWORD")
@@ -60,17 +63,12 @@ class Neo4jDatabase:
 
     def read(self, query: str, parameters: dict[str, Any]) -> Rows:
         """A query may take long, but only while the server answers pings. The driver would wait minutes."""
-        rows: Future[Rows] = Future()
 
-        def fetch() -> None:
-            try:
-                with self._driver.session() as session:
-                    rows.set_result(session.run(generations.current_only(query), parameters).values())
-            except Exception as error:
-                rows.set_exception(error)
+        def fetch() -> Rows:
+            with self._driver.session() as session:
+                return session.run(generations.current_only(query), parameters).values()
 
-        # Unlike a pool's threads, a daemon does not keep the process from ending.
-        Thread(target=fetch, daemon=True).start()
+        rows = in_background(fetch)
         with self._explained():
             while not wait([rows], _QUERY_SECONDS).done:
                 self._driver.verify_connectivity()

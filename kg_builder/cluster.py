@@ -58,7 +58,8 @@ class ClusterReader:
         try:
             return [reading for readings in ray.get(tasks) for reading in readings]
         except (ray.exceptions.RayError, ConnectionError) as error:
-            cause = str(getattr(error, "cause", error)).strip().splitlines()[-1]
+            cause = getattr(error, "cause", error)
+            cause = str(cause).strip().rpartition("\n")[2] or repr(cause)
             raise CropdocError(
                 f"The Ray cluster failed: {cause} The same command resumes the build."
             ) from error

@@ -37,7 +37,7 @@ class Score(NamedTuple):
 def compare(extractor: Extractor, examples: list[Example]) -> dict[str, list[Outcome]]:
     """Whatever both the examples and the models allow, by title."""
     comparisons = {"entities": entities(extractor, examples)}
-    if _related_labels(examples) and (extractor.relation_model or extractor.tagger).config.relations:
+    if related_labels(examples) and (extractor.relation_model or extractor.tagger).config.relations:
         comparisons[GOLD_SPANS] = relations_of_gold_spans(extractor, examples)
         comparisons["triples, end to end"] = triples(extractor, examples)
     if not any(outcome.gold for outcomes in comparisons.values() for outcome in outcomes):
@@ -59,14 +59,20 @@ def entities(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
 def triples(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
     """End to end: both the span and its relation must be found."""
     readings = extractor.read([(example.text, example.context) for example in examples])
-    gold = [(i, s.start, s.end, str(s.relation)) for i, s in _related_labels(examples)]
-    found = [(i, s.start, s.end, s.relation) for i, reading in enumerate(readings) for s in reading.spans]
+    gold = [(i, s.start, s.end, str(s.relation)) for i, s in related_labels(examples)]
+    found = [
+        (i, s.start, s.end, s.relation)
+        for i, (example, reading) in enumerate(zip(examples, readings, strict=True))
+        for s in reading.spans
+        # Only where the labels would have said so can a triple be wrong.
+        if s.type in example.complete and all(label.relation for label in example.labels)
+    ]
     return _paired(*([item for item in items if item[3] != NO_RELATION] for items in (gold, found)))
 
 
 def relations_of_gold_spans(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
     """As the papers score a relation model, with `none` as one more relation."""
-    labelled = _related_labels(examples)
+    labelled = related_labels(examples)
     spans: list[list[Span]] = [[] for _ in examples]
     for index, label in labelled:
         spans[index].append(Span(*label[:3]))
@@ -77,7 +83,7 @@ def relations_of_gold_spans(extractor: Extractor, examples: list[Example]) -> li
 
 def types_only(examples: list[Example]) -> list[Outcome]:
     """The best that a span's type alone can do: each type's commonest relation in these very examples."""
-    labelled = _related_labels(examples)
+    labelled = related_labels(examples)
     counts: dict[str, Counter[str | None]] = defaultdict(Counter)
     for _, label in labelled:
         counts[label.type][label.relation] += 1
@@ -110,7 +116,7 @@ def _exact_labels(examples: list[Example]) -> list[tuple[int, Label]]:
     return [(i, label) for i, e in enumerate(examples) for label in e.labels if label.precision == "exact"]
 
 
-def _related_labels(examples: list[Example]) -> list[tuple[int, Label]]:
+def related_labels(examples: list[Example]) -> list[tuple[int, Label]]:
     return [(i, label) for i, label in _exact_labels(examples) if label.relation and examples[i].context]
 
 

@@ -1,7 +1,8 @@
 """Opens a model folder on a device."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -35,19 +36,25 @@ def open_reader(folder: Path, device: Device = "cpu") -> Reader:
     config = ModelConfig.load(folder)
     # A folder of format 1 holds no weights for torch.
     on_gpu = chosen_device(device) == "cuda" and (device == "cuda" or bool(config.encoder))
-    try:
-        if on_gpu:
-            from models.networks.model import Model
+    if not on_gpu:
+        with explained_damage(folder):
+            return _onnx_reader(folder, config)
+    from models.networks.model import Model
 
-            return Model.load(folder).on("cuda", half=True).reader()
-        return _onnx_reader(folder, config)
+    with explained_damage(folder):
+        model = Model.load(folder)
+    return model.on("cuda", half=True).reader()
+
+
+@contextmanager
+def explained_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
     except ModelError:
         raise
-    # ONNX Runtime's errors have no narrower base class.
+    # The errors of ONNX Runtime, NumPy and torch have no narrower base class.
     except Exception as error:
-        raise ModelError(
-            f"The model in {folder} is damaged ({error}). Copy, install or train it again."
-        ) from error
+        raise ModelError(f"{path} is damaged ({error}). Copy, install or train the model again.") from error
 
 
 def model_files(folder: Path) -> list[Path]:

@@ -18,7 +18,7 @@ class Window(NamedTuple):
 
 def windows(text: str, size: int) -> Iterator[Window]:
     """Whole sentences where possible, then clauses; unbroken text gets overlapping windows."""
-    start = 0
+    start, overlap = 0, min(OVERLAP, size // 4)
     while len(text) - start > size:
         limit = start + size
         breaks = (pattern.match(text, start + size // 4, limit) for pattern in _BREAKS)
@@ -26,7 +26,7 @@ def windows(text: str, size: int) -> Iterator[Window]:
             yield Window(start, found.end(), found.end())
             start = found.end()
         else:
-            yield Window(start, limit, limit - OVERLAP * 3 // 4)
-            start = limit - OVERLAP
+            yield Window(start, limit, limit - overlap * 3 // 4)
+            start = limit - overlap
     if start < len(text):
         yield Window(start, len(text), len(text))

@@ -18,7 +18,7 @@ def back_up(graph: Graph, log: Path, path: Path | None) -> Manifest:
     """With no path, writes to standard output."""
     if path and path.is_file() and path.stat().st_size and not is_archive(path):
         raise CropdocError(f"{path} exists and is not a cropdoc backup. Name another file to write.")
-    with scratch_folder() as scratch, output_file(path, graph.database.address) as file:
+    with scratch_folder() as scratch:
         draft, log_copy = scratch / "backup.zip", scratch / QUESTIONS
         questions = copy_log(log, log_copy)
 
@@ -28,10 +28,10 @@ def back_up(graph: Graph, log: Path, path: Path | None) -> Manifest:
             return write_archive(draft, documents, graph.corrections(), log_copy, questions)
 
         manifest = on_one_revision(graph.database, write_draft)
-        if path and Path(file.name).is_file():
-            # As private as the log in it.
-            Path(file.name).chmod(0o600)
-        with draft.open("rb") as whole:
+        with output_file(path, graph.database.address) as file, draft.open("rb") as whole:
+            if path and Path(file.name).is_file():
+                # As private as the log in it.
+                Path(file.name).chmod(0o600)
             shutil.copyfileobj(whole, file)
     return manifest
 

@@ -80,7 +80,7 @@ def pesticides() -> str:
 
 
 def log() -> str:
-    days, path = question_log.retention_days(), home_path() / "questions.sqlite"
+    days, path = question_log.retention_days(), home_path() / question_log.FILE_NAME
     if not days:
         return "none is kept"
     if path.exists():

@@ -59,11 +59,10 @@ def _risks(address: str) -> list[str]:
     """Raises for a value that the server would refuse."""
     from bot.access import api_token, parse_networks
     from bot.channels.web.origins import ANY, parse_origins
-    from bot.logs import set_up_logs
-    from bot.rate_limit import RateLimit
+    from bot.logs import log_format
+    from bot.rate_limit import per_minute
 
-    set_up_logs()
-    RateLimit("web")
+    log_format()
     proxies, token = parse_networks(os.environ.get("CROPDOC_TRUSTED_PROXIES", "")), api_token()
     risks = {
         "CROPDOC_API_TOKEN can be guessed: give it 16 random characters or more.": (
@@ -75,9 +74,7 @@ def _risks(address: str) -> list[str]:
         "CROPDOC_TRUSTED_PROXIES lets anyone forge an address: name only your proxies.": any(
             network.prefixlen == 0 for network in proxies
         ),
-        "CROPDOC_RATE_LIMIT is 0: limit requests in your proxy, or unset it.": (
-            int(os.environ.get("CROPDOC_RATE_LIMIT", "").strip() or 1) == 0
-        ),
+        "CROPDOC_RATE_LIMIT is 0: limit requests in your proxy, or unset it.": not per_minute(),
         "The graph's address holds its password: move that to CROPDOC_NEO4J_PASSWORD.": (
             "://" in address and "@" in address
         ),

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
+
+# cuDNN's attention plans anew for each shape of batch, and batches by length seldom repeat one.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 class CharacterVectors(nn.Module):

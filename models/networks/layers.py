@@ -15,6 +15,13 @@ def mean_over(states: Tensor, chosen: Tensor) -> Tensor:
     return (states * (weights / weights.sum(1, keepdim=True).clamp(min=1))).sum(1)
 
 
+def recur(cell: nn.Module, states: Tensor) -> Tensor:
+    """In the cell's own precision. Autocast would give it float16, in which small gradients vanish."""
+    with torch.autocast(states.device.type, enabled=False):
+        outputs: Tensor = cell(states.to(next(cell.parameters()).dtype))[0]
+    return outputs
+
+
 class BothWays(nn.Module):
     """A bidirectional layer that never reads padding, without the packed sequences that are slow on a CPU."""
 
@@ -27,6 +34,6 @@ class BothWays(nn.Module):
         """(batch, length, input_width) -> (batch, length, 2 * width)"""
         positions = torch.arange(mask.shape[1], device=mask.device)
         mirror = ((mask.sum(1, keepdim=True) - 1 - positions) % mask.shape[1]).unsqueeze(-1)
-        backwards = self.backwards(states.gather(1, mirror.expand_as(states)))[0]
+        backwards = recur(self.backwards, states.gather(1, mirror.expand_as(states)))
         backwards = backwards.gather(1, mirror.expand_as(backwards))
-        return torch.cat([self.forwards(states)[0], backwards], dim=-1)
+        return torch.cat([recur(self.forwards, states), backwards], dim=-1)

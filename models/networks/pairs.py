@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from models.config import ModelConfig
 from models.networks.encoders import new_encoder
-from models.networks.layers import BothWays, mean_over, token_mask
+from models.networks.layers import BothWays, mean_over, recur, token_mask
 from models.pair_reader import OBJECT, SUBJECT
 
 _FARTHEST = 60
@@ -56,7 +56,7 @@ class MaxPool(nn.Module):
         ]
         tokens = torch.cat([states, *places], -1) * mask.unsqueeze(-1)
         if self.name == "rnn":
-            features = self.layer(tokens)[0]
+            features = recur(self.layer, tokens)
         elif self.name == "birnn":
             features = self.layer(tokens, mask)
         else:

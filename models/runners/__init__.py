@@ -65,5 +65,5 @@ def chosen_device(device: Device) -> Literal["cpu", "cuda"]:
         if has_cuda():
             return "cuda"
     if device == "cuda":
-        raise ModelError("CUDA needs an NVIDIA GPU with its driver, and the train extra. Use --device cpu.")
+        raise ModelError("CUDA needs an NVIDIA GPU of 2018 or later, and the train extra. Use --device cpu.")
     return "cpu"

@@ -1,6 +1,7 @@
 """Runs a network in torch: large batches of like length, tokenised while the last one computes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from types import ModuleType
 
 import torch
@@ -8,15 +9,27 @@ from torch import Tensor, nn
 
 from models.batching import by_length, prefetched
 from models.crf_decoding import Array
+from models.errors import ModelError
 from models.runners import Decode, Encode, Result
 from models.spans import Piece
 
 # Viterbi launches a few kernels a position, whatever the batch, so a GPU wants many rows at once.
-_BATCH_TOKENS = {"cuda": 1 << 16, "cpu": 1 << 11}
+_BATCH_TOKENS = {"cuda": 1 << 17, "cpu": 1 << 11}
 
 
 def has_cuda() -> bool:
-    return torch.cuda.is_available()
+    """torch's wheels hold no code for cards older than Turing, though it lists them as available."""
+    return torch.cuda.is_available() and torch.cuda.get_device_capability() >= (7, 5)
+
+
+@contextmanager
+def explained_shortage() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise ModelError(
+            "The GPU's memory is full. Train in smaller batches, or give --device cpu."
+        ) from error
 
 
 class TorchRunner:
@@ -28,6 +41,7 @@ class TorchRunner:
         self._network = network
         self._device = next(network.parameters()).device
 
+    @explained_shortage()
     @torch.inference_mode()
     def run(self, pieces: Sequence[Piece], encode: Encode, decode: Decode[Result]) -> list[Result]:
         sizes = [len(text) + len(context) + 2 for text, context, _ in pieces]

@@ -48,43 +48,37 @@ def without_auxiliary(model: Model, types: list[str]) -> Model:
 
 
 def _config(corpus: Corpus, start: Start) -> ModelConfig:
-    """A recipe with sources of its own teaches the whole schema. Any other learns what the labels hold."""
-    recipe, schema = corpus.recipe, corpus.schema
+    recipe = corpus.recipe
     given = corpus.whole(LABELS) if LABELS in recipe.drawn_sources else []
-    labels = [label for example in given for label in example.labels]
-    types = sorted({label.type for label in labels})
-    phrase_types = schema.layers[-1]
-    if recipe.sources:
-        base = start.config if start.config and set(schema.types) <= set(start.config.types) else schema
-        layers = [*base.layers, [name for name in types if name not in base.types]]
-    elif not types:
+    # A recipe with sources of its own adds to what is known. Any other learns only what the labels hold.
+    base = (start.config or corpus.schema) if recipe.sources else ModelConfig([])
+    if start.config and start.config.pair_network != recipe.model.get("pair_network"):
+        raise ModelError(f"{recipe.start} is another kind of model. Name its own preset with --recipe.")
+    phrase_types = corpus.schema.layers[-1]
+    new = sorted({label.type for example in given for label in example.labels} - set(base.types))
+    added = [[name for name in new if (name in phrase_types) == wanted] for wanted in (False, True)]
+    layers = [layer for layer in (*base.layers, *added, recipe.auxiliary_types) if layer]
+    if not layers:
         raise ModelError("There is nothing to train on: the labels hold no span.")
-    else:
-        base = ModelConfig([])
-        layers = [[name for name in types if (name in phrase_types) == wanted] for wanted in (False, True)]
-    relations = defaultdict(list, {name: list(fitting) for name, fitting in base.relations.items()})
-    for label in labels:
-        if label.relation not in (None, NO_RELATION) and label.type not in relations[str(label.relation)]:
-            relations[str(label.relation)].append(label.type)
-    layers = [layer for layer in [*layers, recipe.auxiliary_types] if layer]
-    known = (
-        list(start.config.known_name_types) if start.config and not recipe.model.get("pair_network") else []
-    )
+    known = list(start.config.known_name_types) if start.config else []
     if recipe.known_names or known:
         known += [name for layer in layers for name in layer if name not in known + phrase_types]
+    taught = {"layers": layers, "relations": _relations(base, given), "kinds": base.kinds}
     config = replace(
         start.config or base,
-        **{
-            "layers": layers,
-            "relations": dict(relations),
-            "kinds": base.kinds,
-            "encoder": start.encoder,
-            "known_name_types": known,
-            **recipe.model,
-        },
+        **{**taught, "encoder": start.encoder, "known_name_types": known, **recipe.model},
     )
     positions = start.encoder.get("max_position_embeddings", config.window + _BESIDE_THE_TEXT)
     return replace(config, window=min(config.window, positions - _BESIDE_THE_TEXT))
+
+
+def _relations(base: ModelConfig, examples: list[Example]) -> dict[str, list[str]]:
+    """A relation in a row that has no subject teaches nothing, and is left out."""
+    relations = defaultdict(list, {name: list(types) for name, types in base.relations.items()})
+    for label in (label for example in examples if example.context for label in example.labels):
+        if label.relation and label.relation != NO_RELATION and label.type not in relations[label.relation]:
+            relations[label.relation].append(label.type)
+    return dict(relations)
 
 
 def _known_names(

@@ -1,6 +1,7 @@
 """Draws each epoch's examples from the sources of a recipe."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,16 +22,15 @@ class Corpus:
     # What {data} and {project} stand for in the recipe's paths.
     data: Path
     project: Path
-    # The sources that were given apart from the recipe.
-    rows: dict[str, list[Row]] = field(default_factory=dict)
+    # The sources that were given apart from the recipe, each as the rows of its files.
+    files: dict[str, list[list[Row]]] = field(default_factory=dict)
     test_texts: list[str] = field(default_factory=list)
     _examples: dict[str, list[Example]] = field(default_factory=dict)
 
     def whole(self, name: str) -> list[Example]:
         """A source's texts as they were labelled."""
-        if name in self.rows:
-            types = {span[2] for row in self.rows[name] for span in row["spans"]}
-            return list(span_examples(self.rows[name], Source(path=name, complete=sorted(types))))
+        if name in self.files:
+            return [example for rows in self.files[name] for example in _fully_marked(rows, name)]
         if name not in self.recipe.sources:
             raise ModelError(f"This recipe needs your labelled text. Name it with --{LABELS}.")
         source = self.recipe.sources[name]
@@ -43,7 +43,7 @@ class Corpus:
         return list(span_examples(read_rows(path), replace(source, complete=complete)))
 
     def dev(self) -> list[Example]:
-        return self.whole(DEV) if DEV in self.rows or DEV in self.recipe.sources else []
+        return self.whole(DEV) if DEV in self.files or DEV in self.recipe.sources else []
 
     def prepare(self, config: ModelConfig) -> list[Example]:
         """Cuts the training sources as the model reads them, and returns every example."""
@@ -58,6 +58,11 @@ class Corpus:
                 examples = [pair for example in examples for pair in example.pairs()]
             self._examples[name] = examples
         return [example for examples in self._examples.values() for example in examples]
+
+    def contents(self) -> list[object]:
+        """All that a run's result depends on in its data, once prepared."""
+        examples = [e for some in (*self._examples.values(), self.dev()) for e in some]
+        return [(e.text, e.context, e.labels, sorted(e.complete), e.kinds) for e in examples]
 
     def sample(self, stage: Stage, rng: random.Random) -> list[Example]:
         drawn: list[Example] = []
@@ -76,4 +81,10 @@ class Corpus:
         return drawn
 
     def _format(self, name: str) -> str:
-        return "spans" if name in self.rows else self.recipe.sources[name].format
+        return "spans" if name in self.files else self.recipe.sources[name].format
+
+
+def _fully_marked(rows: list[Row], name: str) -> Iterator[Example]:
+    """A type that a file marks anywhere is taken to be marked everywhere in that file."""
+    types = {span[2] for row in rows for span in row["spans"]}
+    return span_examples(rows, Source(path=name, complete=sorted(types)))

@@ -11,6 +11,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from models.errors import explained_writing
 from models.loading import TRANSITION_NAMES, TRANSITIONS_FILE
 from models.networks.model import Model
 from models.networks.one_pass import OnePassNetwork
@@ -30,7 +31,14 @@ class _OneRow(nn.Module):
 
 
 def export(model: Model, folder: Path, quantise: bool = True) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    """The weights go first, so that an encoder which ONNX cannot hold still leaves them."""
+    with explained_writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        model.save(folder)
+        _write_onnx(model, folder, quantise)
+
+
+def _write_onnx(model: Model, folder: Path, quantise: bool) -> None:
     network, config, ids = model.network, model.config, torch.arange(1, 7)
     if isinstance(network, OnePassNetwork):
         hints, outputs = (
@@ -46,7 +54,6 @@ def export(model: Model, folder: Path, quantise: bool = True) -> None:
         # Networks without a transformer are quick enough as they are.
         is_large = quantise and "model_type" in config.encoder
         (_quantise if is_large else shutil.copyfile)(exact, folder / network_file(config))
-    model.save(folder)
 
 
 def _write_heads(network: OnePassNetwork, has_relations: bool, folder: Path) -> None:

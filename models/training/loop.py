@@ -18,7 +18,9 @@ from torch import Tensor, nn
 
 from models.batching import by_length, prefetched
 from models.crf_decoding import Array
-from models.errors import ModelError
+from models.errors import ModelError, explained_writing
+from models.loading import explained_damage
+from models.runners.torch_runner import explained_shortage
 from models.training.examples import Example
 from models.training.recipe import Recipe, Stage
 
@@ -44,10 +46,12 @@ class Training:
     # The F1 on held-out text, if there is any.
     score: Callable[[], float] | None = None
 
+    @explained_shortage()
     def run(self, folder: Path, device: str, identity: str) -> None:
         """Resumes from the checkpoint in `folder` if a run of the same `identity` left it."""
         recipe, network = self.recipe, self.network.to(device)
-        folder.mkdir(parents=True, exist_ok=True)
+        with explained_writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
         state = _saved_state(folder, identity)
         network.load_state_dict(state.get("network", {}), strict=bool(state["epochs"]))
         epochs = [(stage, epoch) for stage in recipe.stages for epoch in range(stage.epochs)]
@@ -70,8 +74,10 @@ class Training:
                     )
             logger.info("%s", report)
             state.update(network=network.state_dict(), optimizer=optimizer.state_dict(), epochs=number)
-            torch.save(state, (folder / CHECKPOINT).with_suffix(".part"))
-            (folder / CHECKPOINT).with_suffix(".part").replace(folder / CHECKPOINT)
+            unfinished = (folder / CHECKPOINT).with_suffix(".part")
+            with explained_writing(folder):
+                torch.save(state, unfinished)
+                unfinished.replace(folder / CHECKPOINT)
         if "best" in state:
             logger.info("Keeping epoch %d", state["best_epoch"])
             network.load_state_dict(state["best"])
@@ -111,7 +117,8 @@ def identity_of(*settings: object) -> str:
 def _saved_state(folder: Path, identity: str) -> dict[str, Any]:
     if not (folder / CHECKPOINT).exists():
         return {"identity": identity, "epochs": 0}
-    state: dict[str, Any] = torch.load(folder / CHECKPOINT, map_location="cpu")
+    with explained_damage(folder / CHECKPOINT):
+        state: dict[str, Any] = torch.load(folder / CHECKPOINT, map_location="cpu")
     if state.get("identity") != identity:
         raise ModelError(
             f"{folder} holds a run with other data or settings. Name another, or delete its {CHECKPOINT}."

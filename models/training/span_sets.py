@@ -58,4 +58,6 @@ class HeldOut:
 
 def _runs(text: str) -> Iterator[str]:
     han = re.sub("[^一-鿿]", "", text)
-    return (han[i : i + _SHARED_RUN] for i in range(len(han) - _SHARED_RUN + 1))
+    yield from (han[i : i + _SHARED_RUN] for i in range(len(han) - _SHARED_RUN + 1))
+    if len(text) >= _SHARED_RUN:
+        yield text

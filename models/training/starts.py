@@ -13,7 +13,7 @@ from models.alphabet import SPECIAL_TOKENS, token_of
 from models.config import ModelConfig
 from models.errors import ModelError
 from models.known_names import KnownNames
-from models.loading import SHIPPED
+from models.loading import SHIPPED, explained_damage
 from models.networks.model import Model
 from models.training.pretrained import read_encoder
 from models.training.recipe import Recipe
@@ -29,9 +29,14 @@ class Start:
     names: KnownNames = field(default_factory=KnownNames.none)
 
 
+def start_folder(recipe: Recipe) -> Path:
+    return SHIPPED if recipe.start == "shipped" else Path(recipe.start)
+
+
 def open_start(recipe: Recipe) -> Start:
     if recipe.start:
-        model = Model.load(SHIPPED if recipe.start == "shipped" else Path(recipe.start))
+        with explained_damage(start_folder(recipe)):
+            model = Model.load(start_folder(recipe))
         weights = model.network.state_dict()
         return Start(model.alphabet.tokens, model.config.encoder, weights, model.config, model.names)
     if recipe.encoder:

@@ -1,22 +1,21 @@
 """Neo4j through interrupted writes, changes under a reader, and a server that hangs or goes."""
 
-import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
-from threading import Event, Thread
 from urllib.parse import urlsplit
 
 import pytest
 
 from kg import cypher
 from kg.database import on_one_revision
-from kg.errors import GraphUnavailable
+from kg.errors import CropdocError, GraphUnavailable
 from kg.graph import Graph
 from kg.records import Correction
 from kg_builder.workspace import exclusive
 from tests.kg.documents import change, document
 from tests.support.graphs import contents, everything
+from tests.support.relay import Relay
 
 OLD = [document("a"), document("b", "黄瓜霜霉病"), document("c")]
 NEW = [document("a", symptom="叶片卷曲"), document("d", "稻瘟病", "梭形斑")]
@@ -173,55 +172,27 @@ def test_a_reader_beside_a_writer_never_sees_a_mix(graph, neo4j_address, ends):
         writing.result()
 
 
-class Relay:
-    """A loopback port that leads to the server, until it is told to hang or to drop its connections."""
-
-    def __init__(self, port):
-        self.flowing, self._sockets = Event(), []
-        self.flowing.set()
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        Thread(target=self._accept, args=[port], daemon=True).start()
-
-    def drop(self):
-        for end in self._sockets:
-            with suppress(OSError), end:
-                end.shutdown(socket.SHUT_RDWR)
-
-    def _accept(self, port):
-        with suppress(OSError):
-            while True:
-                ends = self.listener.accept()[0], socket.create_connection(("127.0.0.1", port))
-                self._sockets += ends
-                for pair in ends, ends[::-1]:
-                    Thread(target=self._pass_on, args=pair, daemon=True).start()
-
-    def _pass_on(self, source, target):
-        with suppress(OSError):
-            while data := source.recv(1 << 16):
-                self.flowing.wait()
-                target.sendall(data)
-
-
 @pytest.fixture
 def relayed(graph, neo4j_address):
     to_old(graph)
     port = urlsplit(neo4j_address).port
-    relay = Relay(port)
-    address = neo4j_address.replace(f":{port}", f":{relay.listener.getsockname()[1]}")
-    with relay.listener, Graph(address) as reader:
+    with Relay(port) as relay, Graph(neo4j_address.replace(f":{port}", f":{relay.port}")) as reader:
         assert len(reader.sources()) == len(OLD)
         yield relay, reader
-        relay.flowing.set()
-    relay.drop()
 
 
 def test_a_read_fails_while_the_server_hangs_and_works_afterwards(relayed):
     relay, reader = relayed
-    relay.flowing.clear()
-    with pytest.raises(GraphUnavailable, match="Cannot use Neo4j"):
+    with relay.hung(), pytest.raises(GraphUnavailable, match="Cannot use Neo4j"):
         reader.sources()
-    relay.flowing.set()
     assert len(reader.sources()) == len(OLD)
+
+
+@pytest.mark.parametrize("password", ["Secr3t/x", "Secr3t#x", "Secr3t?x"])
+def test_a_password_that_breaks_the_address_is_not_shown(password):
+    with pytest.raises(CropdocError, match="CROPDOC_NEO4J_PASSWORD") as refusal:
+        Graph(f"bolt://neo4j:{password}@127.0.0.1:7687")
+    assert "Secr3t" not in str(refusal.value)
 
 
 def test_the_first_read_after_a_restart_works(relayed):

@@ -16,7 +16,7 @@ from models.config import ModelConfig, PairNetworkName
 from models.crf_decoding import Transitions
 from models.extractor import SHIPPED, Extractor, load_extractor
 from models.known_names import KnownNames, name_hash
-from models.networks.crf import Crf
+from models.networks.crf import Crf, by_halves, by_steps
 from models.networks.layers import BothWays
 from models.networks.model import Model
 from models.pair_reader import pair_inputs
@@ -93,6 +93,18 @@ def test_the_loss_of_whole_labels_and_its_gradient_are_pytorch_crfs(crf):
     theirs = -reference(crf)(emissions, tags, mask)
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-3)
     assert torch.allclose(*(torch.autograd.grad(loss, emissions)[0] for loss in (ours, theirs)), atol=1e-2)
+
+
+@pytest.mark.parametrize("length", [1, 2, 7, 128])
+def test_the_gpus_sum_over_paths_is_the_cpus(crf, length):
+    weights = [scores.double().exp() + 1e-30 for scores in crf.parameters()]
+    likely = (15 * torch.randn(6, length, 9)).double().softmax(-1).requires_grad_()
+    mask = torch.arange(length) <= torch.randint(length, (6, 1))
+    totals = [method(*weights, likely, mask) for method in (by_steps, by_halves)]
+    assert torch.allclose(*totals)
+    assert torch.allclose(
+        *(torch.autograd.grad(total.sum(), likely)[0] * likely for total in totals), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("library", [np, torch])

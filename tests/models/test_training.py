@@ -228,3 +228,41 @@ def test_a_folder_of_format_1_still_reads(trained, tmp_path):
         (folder / name).unlink()
     [(spans, _)] = load_extractor(folder).read([("灰飞虱常为害小麦。", "灰飞虱/简介")])
     assert [span.relation for span in spans] == ["none", "host"]
+
+
+def test_what_would_train_the_wrong_model_or_overwrite_one_is_refused(trained, labels, tmp_path):
+    bare = written(tmp_path / "bare.jsonl", [{"text": "水稻", "spans": [[0, 2, "Crop"]]}])
+    (tmp_path / "cut").mkdir()
+    (tmp_path / "cut" / "checkpoint.pt").write_bytes(b"PK")
+    for out, options, message in (
+        (tmp_path / "m", ["--recipe", "cnn", "--dev", bare], "dev labels hold no"),
+        (tmp_path / "m", ["--recipe", "bert-crf", "--start", trained("cnn")], "another kind of model"),
+        (trained("cnn"), ["--recipe", "cnn", "--start", trained("cnn")], "would overwrite"),
+        (trained("bilstm-crf"), ["--recipe", "bilstm-crf", *QUICK, "--dev", labels], "other data"),
+        (bare, ["--recipe", "cnn"], "Cannot write"),
+        (tmp_path / "cut", ["--recipe", "cnn"], "is damaged"),
+    ):
+        with pytest.raises(ModelError, match=message):
+            run("train", out, "--labels", labels, *options)
+
+
+def test_each_file_speaks_only_for_its_own_types_and_a_relation_needs_a_subject(tmp_path):
+    crops = written(tmp_path / "a.jsonl", [{"text": "水稻叶片", "spans": [[0, 2, "Crop", "host"]]}] * 9)
+    parts = written(tmp_path / "b.jsonl", [{"text": "水稻叶片", "spans": [[2, 4, "Part"]]}] * 9)
+    run("train", tmp_path / "m", "--recipe", "bilstm-crf", "--labels", crops, "--labels", parts, *QUICK)
+    extractor = load_extractor(tmp_path / "m")
+    assert [span[:3] for span in extractor.read([("水稻叶片", "")])[0].spans] == [
+        (0, 2, "Crop"),
+        (2, 4, "Part"),
+    ]
+    assert extractor.tagger.config.relations == {}
+
+
+def test_triples_are_judged_only_on_the_types_that_the_file_marks(tmp_path):
+    row = {
+        "text": "为害水稻的叶片。",
+        "subject": "稻瘟病",
+        "section": "症状",
+        "spans": [[2, 4, "Crop", "host"]],
+    }
+    assert f1(run("evaluate", written(tmp_path / "set.jsonl", [row])), "triples") == 100

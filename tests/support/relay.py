@@ -14,6 +14,7 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), None)
         self.port, self._target_port = self.server_address[1], target_port
         self._is_cut, self._flowing = False, threading.Event()
+        self._clients = []
         self._flowing.set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -37,7 +38,14 @@ class Relay(socketserver.ThreadingTCPServer):
         finally:
             self._is_cut = False
 
+    def drop(self):
+        """Ends the connections that are open, as a restart does."""
+        for client in self._clients:
+            with suppress(OSError):
+                client.shutdown(socket.SHUT_RDWR)
+
     def finish_request(self, client, _):
+        self._clients.append(client)
         with socket.create_connection(("127.0.0.1", self._target_port)) as server, suppress(OSError):
             other = {client: server, server: client}
             while (

@@ -3,7 +3,7 @@
 import gzip
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from sanic import Blueprint, HTTPResponse, Request, json
@@ -24,7 +24,7 @@ def add_explorer_calls(routes: Blueprint, reader: Worker) -> None:
     def add(name: str, call: Callable[[Request], HTTPResponse]) -> None:
         @routes.get(f"/web/graph/{name}", name=name)
         async def handler(request: Request) -> HTTPResponse:
-            return await reader.call(partial(call, request))
+            return await reader.call(lambda: doctor().on_one_revision(lambda _: call(request)))
 
     add("search", _search)
     add("node", _node)

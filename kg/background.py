@@ -1,4 +1,4 @@
-"""Slow work, off the thread on which every sender's turns are answered."""
+"""Work that may be slow or hang, off the thread that must keep answering."""
 
 import threading
 from collections.abc import Callable
