@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -161,8 +162,7 @@ class Explorer:
                 terms[Node("Crop", source.crop)].append((source, "host"))
         for relation in _TERM_RELATIONS:
             for record, names in self._catalogue.graph.objects(relation).items():
-                # A build may have added the record since the catalogue was read.
-                for name in names if record in sources else []:
+                for name in names:
                     terms[Node(RELATIONS[relation][0], name)].append((sources[record], relation))
         return dict(terms)
 
@@ -178,7 +178,8 @@ class Explorer:
         for subject, aliases in self._catalogue.aliases.items():
             keys = {crops().identity(subject), *map(name_key, [subject, *aliases])}
             names += [(key, self._entry_node(subject)) for key in keys]
-        return sorted(names)
+        # Comparing the nodes too would take several times as long, and a search ranks them anyway.
+        return sorted(names, key=itemgetter(0))
 
     @cached_property
     def _keys(self) -> list[str]:

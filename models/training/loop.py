@@ -136,7 +136,8 @@ def _optimizer(network: nn.Module, stage: Stage) -> torch.optim.Optimizer:
     for name, parameter in network.named_parameters():
         groups[0 if name.startswith("encoder.") else 2 if ".crf." in name else 1]["params"].append(parameter)
     kind = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam, "sgd": torch.optim.SGD}[stage.optimizer]
-    optimizer: torch.optim.Optimizer = kind(groups, weight_decay=stage.weight_decay, fused=True)
+    decay = {} if stage.weight_decay is None else {"weight_decay": stage.weight_decay}
+    optimizer: torch.optim.Optimizer = kind(groups, fused=True, **decay)
     return optimizer
 
 

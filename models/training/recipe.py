@@ -36,7 +36,8 @@ class Stage:
     crf_rate: float = 3e-2
     # The share of the peak rates that is left at the end, for a stage that another follows.
     final_rate: float = 0.0
-    weight_decay: float = 0.01
+    # Only AdamW has one by default: in Adam it is a penalty, which wears a pretrained encoder away.
+    weight_decay: float | None = None
     # A batch is this many examples or, without that, this many tokens.
     batch_size: int = 0
     batch_tokens: int = 1200
