@@ -69,7 +69,7 @@ def draw_confusions(figure: Any, comparisons: Comparisons) -> Any:
         labels = sorted({label for pair in counts for label in pair}, key=lambda x: (x == _NO_SPAN, x))
         matrix = np.array([[counts[gold, found] for found in labels] for gold in labels])
         shares = matrix / np.maximum(matrix.sum(1, keepdims=True), 1)
-        axes.imshow(shares, cmap="Greens", vmin=0, vmax=1)
+        axes.imshow(shares, cmap="Greens", vmin=0, vmax=1, aspect="auto")
         for row, column in zip(*np.nonzero(matrix), strict=True):
             colour = "white" if shares[row, column] > 0.6 else "black"
             axes.text(column, row, matrix[row, column], ha="center", va="center", color=colour, fontsize=8)
