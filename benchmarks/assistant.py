@@ -40,12 +40,12 @@ def one_at_a_time(server: Server, questions: list[str]) -> dict[str, float]:
     }
 
 
-async def all_at_once(server: Server, questions: list[str]) -> dict[str, float]:
+async def all_at_once(server: Server, questions: list[str], group: str = "busy") -> dict[str, float]:
     async with aiohttp.ClientSession(f"http://127.0.0.1:{server.port}", raise_for_status=True) as client:
 
         async def converse(number: int) -> None:
             for text in questions[number::_SENDERS]:
-                async with client.post(REST, json={"sender": f"busy{number}", "message": text}) as reply:
+                async with client.post(REST, json={"sender": f"{group}{number}", "message": text}) as reply:
                     await reply.read()
 
         start, used = time.perf_counter(), server.processor_seconds()
@@ -75,7 +75,8 @@ def measure(start: Callable[[], AbstractContextManager[Server]], questions: list
         figures = one_at_a_time(server, questions)
     with start() as server:
         figures |= asyncio.run(all_at_once(server, questions))
-        warm = [asyncio.run(all_at_once(server, questions))[_RATE] for _ in range(_WARM_ROUNDS)]
+        # New senders each time, since the stock bot slows as a conversation grows.
+        warm = [asyncio.run(all_at_once(server, questions, f"warm{n}-"))[_RATE] for n in range(_WARM_ROUNDS)]
     return figures | {"turns/s, once warm": statistics.median(warm)}
 
 

@@ -18,6 +18,9 @@ class ReadingQueue:
         self._waiting: deque[tuple[Any, Future[Any]]] = deque()
 
     async def read(self, message: Any) -> Any:
+        if len(asyncio.all_tasks()) == 1:
+            # With no other turn to get on with, two changes of thread would only add to the wait.
+            return self._read([message])[0]
         result: Future[Any] = Future()
         self._waiting.append((message, result))
         _THREAD.submit(self._read_group)
