@@ -47,10 +47,13 @@ class Server:
         self._connection.close()
 
     def megabytes(self) -> float:
-        return sum(process.memory_info().rss for process in self.processes) / 2**20
+        return sum(process.memory_info().rss for process in self._with_children()) / 2**20
 
     def processor_seconds(self) -> float:
-        return sum(sum(process.cpu_times()[:2]) for process in self.processes)
+        return sum(sum(process.cpu_times()[:2]) for process in self._with_children())
+
+    def _with_children(self) -> list[psutil.Process]:
+        return [each for process in self.processes for each in (process, *process.children(recursive=True))]
 
 
 def milliseconds(work: Callable[..., object], *arguments: object) -> float:

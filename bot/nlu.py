@@ -7,6 +7,7 @@ from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.shared.nlu.training_data.message import Message
 
 from actions.understanding.message import read_messages
+from bot.reading_process import READING_PROCESS
 
 
 @DefaultV1Recipe.register(
@@ -19,7 +20,9 @@ class CropdocReader(GraphComponent):
         return cls()
 
     def process(self, messages: list[Message]) -> list[Message]:
-        readings = read_messages([message.get("text") or "" for message in messages])
+        # Only a busy server's queue brings several messages at once.
+        read = READING_PROCESS.read if len(messages) > 1 else read_messages
+        readings = read([message.get("text") or "" for message in messages])
         for message, reading in zip(messages, readings, strict=True):
             intent = "emergency" if reading.is_emergency else "consult"
             # The offsets are into the normalised text, so they stay with it under `reading`.

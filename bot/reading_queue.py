@@ -1,4 +1,4 @@
-"""Reads messages on a thread beside the turns, a few at a time when several are waiting."""
+"""Reads messages beside the turns, a few at a time when several are waiting."""
 
 import asyncio
 from collections import deque
@@ -6,9 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-# The model runs outside Python's lock, but decoding fights the turns for it, once for each group.
 # A larger group would leave the turns with nothing to do while it is read.
-_GROUP = 8
+_GROUP = 3
 _THREAD = ThreadPoolExecutor(1, "nlu")
 
 

@@ -7,6 +7,7 @@ from bot.channels.rest import rest_blueprint
 from bot.channels.web.routes import web_blueprint
 from bot.channels.wechat.routes import wechat_blueprint
 from bot.logs import set_up_logs
+from bot.reading_process import READING_PROCESS
 from bot.reception import Reception
 from bot.sanic_app import listen, new_app, run
 
@@ -20,5 +21,6 @@ def create_app(reception: Reception) -> Sanic:
 
 def serve(host: str, port: int) -> None:
     listener = listen(host, port)
+    READING_PROCESS.start()
     set_up_logs()
     run(create_app(Reception(Assistant())), listener, "The assistant")

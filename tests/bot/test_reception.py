@@ -6,8 +6,10 @@ from argparse import Namespace
 
 import pytest
 
+from actions.understanding.message import read_messages
 from bot import workers
 from bot.errors import Busy
+from bot.reading_process import ReadingProcess
 from bot.reading_queue import ReadingQueue
 from cropdoc.rasa_plugin import _replacement
 
@@ -50,7 +52,7 @@ def test_waiting_messages_are_read_together_and_each_gets_its_own_reading():
         return readings
 
     assert asyncio.run(ask()) == [100 // number for number in range(1, 21)]
-    assert max(groups) == 8
+    assert max(groups) == 3
 
 
 @pytest.mark.parametrize("option", ["ssl_certificate", "auth_token", "jwt_secret", "enable_api", "cors"])
@@ -58,3 +60,20 @@ def test_rasas_own_options_for_access_are_refused_and_not_ignored(option):
     arguments = Namespace(**{"port": 5005, "enable_api": False, "cors": None, option: "given"})
     with pytest.raises(SystemExit, match="docs/"):
         _replacement("rasa.cli.run.run", arguments)
+
+
+def test_the_reading_process_reads_as_this_one_does_and_its_death_loses_nothing(caplog):
+    texts, reader = ["稻瘟病打什么药", "孩子误喝了农药", "\ud800", ""], ReadingProcess()
+    reader.start()
+    assert reader.read(texts) == read_messages(texts)
+    assert not caplog.messages
+    reader._process.kill()
+    assert reader.read(texts) == reader.read(texts) == read_messages(texts)
+    assert len(caplog.messages) == 1
+
+
+def test_the_reading_process_ends_with_its_input():
+    reader = ReadingProcess()
+    reader.start()
+    reader._process.communicate(timeout=60)
+    assert reader._process.returncode == 0
