@@ -20,7 +20,7 @@ from models.spans import Piece, Reading
 
 # A dead worker's pieces go to another. Ray retries no error of our own.
 _RETRIES = 5
-# Usage reports, copying the working folder to every node under `uv run`, and a notice about a later Ray.
+# Usage reports, and a notice about a later Ray.
 _TURNED_OFF = (
     "RAY_USAGE_STATS_ENABLED",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV",
@@ -88,6 +88,8 @@ def joined(address: str) -> Iterator[None]:
     os.environ.update(dict.fromkeys(_TURNED_OFF, "0"))
     import ray
 
+    # Under `uv run`, Ray would start each worker in a new environment, made from a copy of this folder.
+    ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ValueError) as error:

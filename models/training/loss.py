@@ -76,7 +76,9 @@ class OnePassLoss:
         ]:
             table = np.array(pairs, dtype=np.int64)
             arrays["pairs"] = np.column_stack([table[:, 0], pair_positions(*table.T[1:4]), table[:, 4:]])
-        if asked := {row: example.kinds for row, example in enumerate(batch) if example.kinds}:
+        if asked := {
+            row: example.kinds for row, example in enumerate(batch) if example.kinds and config.kinds
+        }:
             arrays["questions"] = np.array(list(asked))
             arrays["kinds"] = np.array([np.isin(config.kinds, kinds) for kinds in asked.values()], np.float32)
         return arrays

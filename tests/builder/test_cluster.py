@@ -51,7 +51,7 @@ def test_so_do_its_gpu_workers_when_a_node_dies_at_work(cluster, sample_graph, t
             eventually(lambda: not ray.available_resources().get("GPU"))
             print(file=cluster.stdin, flush=True)
             killed.append(cluster.stdout.readline())
-        return get(tasks)
+        return get(tasks, timeout=120)
 
     monkeypatch.setattr(ray, "get", get_after_a_death)
     with Graph(str(tmp_path / "graph")) as graph:

@@ -266,3 +266,9 @@ def test_triples_are_judged_only_on_the_types_that_the_file_marks(tmp_path):
         "spans": [[2, 4, "Crop", "host"]],
     }
     assert f1(run("evaluate", written(tmp_path / "set.jsonl", [row])), "triples") == 100
+
+
+def test_fine_tuning_ones_own_tagger_keeps_its_types(trained, labels, tmp_path):
+    run("train", tmp_path, "--start", trained("bilstm-crf"), "--labels", labels, "--epochs", 1)
+    assert ModelConfig.load(tmp_path).layers == [["Crop", "Pest"]]
+    assert f1(run("evaluate", labels, "--model", tmp_path), "entities") == 100
