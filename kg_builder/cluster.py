@@ -21,11 +21,7 @@ from models.spans import Piece, Reading
 # A dead worker's pieces go to another. Ray retries no error of our own.
 _RETRIES = 5
 # Usage reports, and a notice about a later Ray.
-_TURNED_OFF = (
-    "RAY_USAGE_STATS_ENABLED",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV",
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO",
-)
+_TURNED_OFF = ("RAY_USAGE_STATS_ENABLED", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO")
 _MOST_IN_A_TASK = {"CPU": 64, "GPU": 2048}
 # What this process has opened as a worker, by the model's digest.
 _readers: dict[str, Reader] = {}
