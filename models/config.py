@@ -1,7 +1,7 @@
 """What a model predicts and of which parts it is made, as stored in config.json."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,6 +32,8 @@ class ModelConfig:
     relation_width: int = 192
     # Characters of text in one pass. Attention cost grows with its square.
     window: int = 128
+    # The settings in which a second tagger differs from this one. Their tag scores are averaged.
+    companion: dict[str, Any] = field(default_factory=dict)
 
     @property
     def types(self) -> list[str]:
@@ -45,6 +47,9 @@ class ModelConfig:
     def relation_fits(self) -> list[list[bool]]:
         """Which relations each type can be the object of: (types, relation labels)."""
         return [[True, *(name in types for types in self.relations.values())] for name in self.types]
+
+    def of_companion(self) -> "ModelConfig":
+        return replace(self, **{**self.companion, "relations": {}, "kinds": [], "companion": {}})
 
     def save(self, folder: Path) -> None:
         stored = {"format_version": FORMAT_VERSION, **asdict(self)}

@@ -80,8 +80,7 @@ class Model:
         runner = TorchRunner(self.network)
         if isinstance(self.network, PairNetwork):
             return PairReader(self.config, self.alphabet, runner)
-        transitions = []
-        for head in self.network.tag_heads:
-            start, between, end = (scores.detach().float() for scores in head.crf.parameters())
-            transitions.append(Transitions(start, between, end, torch))
+        transitions = [
+            Transitions(start, between, end, torch) for start, between, end in self.network.transitions()
+        ]
         return OnePassReader(self.config, self.alphabet, runner, self.names, transitions)

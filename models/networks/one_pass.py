@@ -65,10 +65,19 @@ class OnePassNetwork(nn.Module):
             self.relations = RelationHead(width + recurrent_width, config)
         self.kinds = nn.Linear(2 * width, max(len(config.kinds), 1))
         self.kinds.bias.data.fill_(-3.0)
+        self.companion = OnePassNetwork(config.of_companion()) if config.companion else None
 
     @property
     def tag_heads(self) -> list[TagHead]:
         return [head for head in self.taggers.values() if isinstance(head, TagHead)]
+
+    def transitions(self) -> list[list[Tensor]]:
+        """Each layer's start, between and end scores."""
+        own = [[scores.detach().float() for scores in head.crf.parameters()] for head in self.tag_heads]
+        if not self.companion:
+            return own
+        layers = zip(own, self.companion.transitions(), strict=True)
+        return [[(ours + theirs) / 2 for ours, theirs in zip(*layer, strict=True)] for layer in layers]
 
     def forward(self, ids: Tensor, hints: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Emissions (batch, length, tags), states (batch, length, width), kinds (batch, kinds)."""
@@ -81,8 +90,11 @@ class OnePassNetwork(nn.Module):
             encoded = self.encoder(embedded, mask)
         encoded = self.dropout(encoded)
         states = [encoded, self.lstm(encoded, mask)] if self.lstm else [encoded]
+        emissions = torch.cat([head.emissions(states[-1]) for head in self.tag_heads], dim=-1).float()
+        if self.companion:
+            emissions = (emissions + self.companion(ids, hints, lengths)[0]) / 2
         return (
-            torch.cat([head.emissions(states[-1]) for head in self.tag_heads], dim=-1).float(),
+            emissions,
             torch.cat(states, dim=-1),
             self.kinds(torch.cat([encoded[:, 0], mean_over(encoded, mask)], dim=-1)).float(),
         )

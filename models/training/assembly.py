@@ -66,7 +66,7 @@ def _config(corpus: Corpus, start: Start) -> ModelConfig:
     taught = {"layers": layers, "relations": _relations(base, given), "kinds": base.kinds}
     config = replace(
         start.config or base,
-        **{**taught, "encoder": start.encoder, "known_name_types": known, **recipe.model},
+        **{**taught, "encoder": start.encoder, "known_name_types": known, "companion": {}, **recipe.model},
     )
     positions = start.encoder.get("max_position_embeddings", config.window + _BESIDE_THE_TEXT)
     return replace(config, window=min(config.window, positions - _BESIDE_THE_TEXT))

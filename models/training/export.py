@@ -62,9 +62,9 @@ def _write_heads(network: OnePassNetwork, has_relations: bool, folder: Path) -> 
         inputs = {"pairs": pairs, "types": torch.zeros(2, dtype=torch.long)}
         _write(network.relations, inputs, ["relations"], folder / RELATION_HEAD_FILE)
     transitions = {
-        f"{layer}.{name}": head.crf.get_parameter(name).detach().numpy()
-        for layer, head in enumerate(network.tag_heads)
-        for name in TRANSITION_NAMES
+        f"{index}.{name}": scores.numpy()
+        for index, layer in enumerate(network.transitions())
+        for name, scores in zip(TRANSITION_NAMES, layer, strict=True)
     }
     np.savez(folder / TRANSITIONS_FILE, **transitions)
 

@@ -29,9 +29,11 @@ def read_labelled_documents(path: Path, data: Path, types: list[str]) -> Iterato
                 raise ModelError(
                     f"Record {row['record']} of {data / row['file']} is not the text that was labelled."
                 )
-            labels = [Label(*span) for span in passage["spans"]]
+            labels = [Label(*span) for span in passage.get("spans", [])]
+            # These are a model's own spans, of which only the relations were judged.
+            labels += [Label(*span)._replace(precision="maybe") for span in passage.get("judged", [])]
             context = entry_context(row["subject"], passage["section"])
-            yield Example(text, labels, frozenset(types), context)
+            yield Example(text, labels, frozenset(types if "spans" in passage else ()), context)
 
 
 def vary_context(example: Example, rng: random.Random) -> Example:

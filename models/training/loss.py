@@ -87,10 +87,15 @@ class OnePassLoss:
         """An example's own labels are left out of the counts, or a hint would always be right."""
         model = self.model
         matches = model.names.find(ids)
+        types = model.config.known_name_types
+        # The model that this one starts from may have counted the same text under other types.
+        inherited = [column for column, name in enumerate(types) if name not in model.config.types]
         for row, example in enumerate(batch):
-            for name, column in labelled_names(example, model.alphabet, model.config.known_name_types):
-                own = (matches.rows == row) & (matches.hashes == np.uint64(name))
-                matches.counts[own, column] = np.maximum(matches.counts[own, column], 1) - 1
+            for name, column in labelled_names(example, model.alphabet, types):
+                own = np.ix_(
+                    (matches.rows == row) & (matches.hashes == np.uint64(name)), [column, *inherited]
+                )
+                matches.counts[own] = np.maximum(matches.counts[own], 1) - 1
         matches.counts[rng.random(len(matches.counts)) < _FORGOTTEN_NAMES] = 0
         return matches.hints(*ids.shape)
 

@@ -65,6 +65,8 @@ class Recipe:
     known_names: bool = False
     # The types of a layer that is trained beside the others and then dropped.
     auxiliary_types: list[str] = field(default_factory=list)
+    # The recipe of a tagger on character vectors, which joins this one if that raises the dev F1.
+    companion: str = ""
     # Stops after this many epochs with no gain on the `dev` source, and keeps the best. 0 keeps the last.
     patience: int = 5
     seed: int = 0

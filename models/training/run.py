@@ -1,6 +1,8 @@
 """A whole training run: recipe in, model folder out."""
 
+import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -13,13 +15,16 @@ from models.errors import ModelError
 from models.extractor import Extractor
 from models.networks.model import Model
 from models.training.assembly import assemble, without_auxiliary
+from models.training.companion import accompanied, companion_of, companion_recipe
 from models.training.corpus import Corpus
 from models.training.examples import Example
 from models.training.export import export
 from models.training.loop import Training, identity_of
 from models.training.loss import OnePassLoss, PairLoss
+from models.training.recipe import Recipe
 from models.training.starts import start_folder
 
+logger = logging.getLogger(__name__)
 Judge = Callable[[Extractor, list[Example]], list[evaluation.Outcome]]
 
 
@@ -28,18 +33,31 @@ def train(corpus: Corpus, folder: Path, device: str) -> None:
     recipe = corpus.recipe
     if recipe.start and start_folder(recipe).resolve() == folder.resolve():
         raise ModelError(f"Training would overwrite {folder}, which it starts from. Name a new folder.")
+    companion = companion_recipe(recipe)
     torch.manual_seed(recipe.seed)
     model, dev = assemble(corpus), corpus.dev()
     if dev and not _judges(model.config, dev):
         raise ModelError(
             "The dev labels hold no type, or no relation with its subject, that this model learns."
         )
+    _fit(model, recipe, corpus, folder, device)
+    model = without_auxiliary(model, recipe.auxiliary_types)
+    if companion and dev:
+        logger.info("Training a companion, by the recipe %s", recipe.companion)
+        torch.manual_seed(recipe.seed)
+        joined = accompanied(model, companion)
+        _fit(companion_of(joined), replace(companion, seed=recipe.seed), corpus, folder / "companion", device)
+        alone, together = (_score(each.on(device, half=False), dev) for each in (model, joined))
+        logger.info("Dev F1 %.2f alone and %.2f with the companion. Keeping the better", alone, together)
+        model = (joined if together > alone else model).on("cpu", half=False)
+    export(model, folder)
+
+
+def _fit(model: Model, recipe: Recipe, corpus: Corpus, folder: Path, device: str) -> None:
     loss = PairLoss(model) if model.config.pair_network else OnePassLoss(model)
-    training = Training(
-        model.network, loss, recipe, corpus.sample, partial(_score, model, dev) if dev else None
-    )
+    score = partial(_score, model, dev) if (dev := corpus.dev()) else None
+    training = Training(model.network, loss, recipe, corpus.sample, score)
     training.run(folder, device, identity_of(recipe, corpus.contents(), model.config))
-    export(without_auxiliary(model, recipe.auxiliary_types), folder)
 
 
 def _judges(config: ModelConfig, examples: list[Example]) -> list[Judge]:

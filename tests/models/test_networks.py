@@ -141,6 +141,7 @@ ARCHITECTURES = [
     {"known_name_types": ["Disease"]},
     {"lstm_width": 0, "crf": False},
     {"encoder": {"hidden_size": 16}},
+    {"companion": {"encoder": {"vocab_size": len(ALPHABET.tokens), "hidden_size": 16}, "lstm_width": 8}},
     {"encoder": BERT | {"model_type": "roberta"}},
     {"encoder": BERT | {"model_type": "electra", "embedding_size": 16}, "known_name_types": ["Disease"]},
     *({"pair_network": name} for name in get_args(PairNetworkName)[:3]),

@@ -12,7 +12,7 @@ from kg.errors import CropdocError
 from models.alphabet import Alphabet
 from models.config import ModelConfig
 from models.errors import ModelError
-from models.extractor import load_extractor
+from models.extractor import Extractor, load_extractor
 from models.networks.model import Model
 from models.training import loop
 from models.training.recipe import Recipe, presets
@@ -31,7 +31,7 @@ ROWS = [
     for verb, relation in (("常为害", "host"), ("不取食", "none"))
 ]
 QUICK = ["--epochs", 12, "--batch-size", 4, "--encoder-rate", 3e-3, "--head-rate", 2e-2]
-TAGGERS = ["bert", "bert-bilstm", "bert-crf", "bert-bilstm-crf", "bilstm-crf"]
+TAGGERS = ["bert", "bert-bilstm", "bert-crf", "bert-bilstm-crf", "bilstm-crf", "quick"]
 RELATION_MODELS = ["bbcpf", "bert-cls", "bert-entity", "cnn", "pcnn", "rnn", "birnn"]
 
 
@@ -120,6 +120,32 @@ def test_fine_tuning_adds_a_type_and_keeps_what_the_shipped_model_knew(tmp_path)
     assert (2, 7, "Variety") in [span[:3] for span in new.spans]
     assert (0, 3, "Disease") in [span[:3] for span in old.spans]
     assert max(old.kinds, key=old.kinds.get) == "chemical"
+
+
+@pytest.mark.parametrize(("own_rate", "companion_rate"), [(0, 0.04), (0.02, 0)])
+def test_a_companion_is_kept_only_if_it_helps(own_rate, companion_rate, labels, tmp_path):
+    def recipe(name, rate, **settings):
+        stage = {"epochs": 15, "batch_size": 4, "encoder_rate": rate, "head_rate": rate, "crf_rate": rate}
+        (tmp_path / name).write_text(json.dumps({"stages": [stage], "patience": 0, **settings}))
+        return str(tmp_path / name)
+
+    second = recipe("second.json", companion_rate, vector_width=16, model={"lstm_width": 24})
+    first = recipe("first.json", own_rate, known_names=True, companion=second)
+    run("train", tmp_path / "m", "--recipe", first, "--labels", labels, "--dev", labels)
+    assert bool(ModelConfig.load(tmp_path / "m").companion) == bool(companion_rate)
+    assert f1(run("evaluate", labels, "--model", tmp_path / "m"), "entities") == 100
+    in_torch = Extractor(Model.load(tmp_path / "m").on("cpu", half=False).reader())
+    assert [span[:3] for span in in_torch.read([(ROWS[0]["text"], "")])[0].spans] == [
+        (0, 3, "Pest"),
+        (6, 8, "Crop"),
+    ]
+
+
+def test_a_companion_with_an_encoder_is_refused_before_any_training(labels, tmp_path):
+    (tmp_path / "own.json").write_text(json.dumps({"stages": [{"epochs": 1}], "companion": "bert"}))
+    with pytest.raises(ModelError, match="must start from nothing"):
+        run("train", tmp_path / "m", "--recipe", tmp_path / "own.json", "--labels", labels)
+    assert not (tmp_path / "m").exists()
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(trained, labels, tmp_path, monkeypatch):
