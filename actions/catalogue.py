@@ -30,7 +30,8 @@ class Catalogue:
         self._record_hosts, self._pathogens = hosts, graph.objects("pathogen")
         self._subjects_by_host: dict[str, set[str]] = defaultdict(set)
         self.aliases: dict[str, set[str]] = defaultdict(set)
-        for source in graph.sources():
+        self.by_id = {source.id: source for source in graph.sources()}
+        for source in self.by_id.values():
             self.by_subject[source.subject].append(source)
             self._by_entry[source.entry].append(source)
             self.aliases[source.subject].update(aliases.get(source.id, []))
@@ -99,11 +100,10 @@ class Catalogue:
     @cached_property
     def subjects_by_pesticide(self) -> dict[str, list[Source]]:
         """By the pesticide's `name_key`."""
-        sources = {source.id: source for group in self.by_subject.values() for source in group}
         found = defaultdict(list)
         for record, names in self.graph.objects("chemical_control").items():
             for name in names:
-                found[name_key(name)].append(sources[record])
+                found[name_key(name)].append(self.by_id[record])
         return dict(found)
 
     def commonest_first(self, subjects: list[str], crop: str) -> list[str]:

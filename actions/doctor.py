@@ -1,9 +1,11 @@
 """One turn of a consultation: a message and the conversation so far in, an answer out."""
 
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from itertools import islice, takewhile
 
 from actions.answer import Answer, Conversation, say
 from actions.catalogue import Catalogue
@@ -15,7 +17,7 @@ from actions.replies.entries import about_entries
 from actions.replies.listing import crop_problems
 from actions.replies.safety import make_safe
 from actions.understanding.interpretation import Interpretation
-from actions.understanding.message import MAX_MESSAGE, Message
+from actions.understanding.message import MAX_MESSAGE, Message, read_message
 from actions.understanding.short_replies import chosen, is_number
 from kg.crops import crops
 from kg.database import Result, on_one_revision
@@ -27,6 +29,8 @@ from kg.schema import ENTRY_KINDS
 
 logger = logging.getLogger(__name__)
 _CHANGES_SUBJECT = ("smalltalk", "pesticide_status", "diagnose")
+_WARM_CROPS = 8
+_WARM_UP_SECONDS = 0.6
 _SEARCHES = ("diagnose", "list", "pesticide_targets")
 
 
@@ -41,6 +45,14 @@ class Doctor:
     def catalogue(self) -> Catalogue:
         """Raises GraphUnavailable if the graph cannot be read."""
         return self._knowledge.current().catalogue
+
+    def warm_up(self) -> None:
+        """Does, before a server is ready, what the first users would otherwise wait for."""
+        knowledge, deadline = self._knowledge.current(), time.monotonic() + _WARM_UP_SECONDS
+        for subject in islice(knowledge.catalogue.by_subject, 1):
+            self.reply(read_message(f"{subject}有什么症状，怎么防治"), Conversation())
+        for crop in takewhile(lambda _: time.monotonic() < deadline, knowledge.catalogue.crops[:_WARM_CROPS]):
+            knowledge.diagnostician.evidence(crop)
 
     def on_one_revision(self, work: Callable[[object], Result]) -> Result:
         return on_one_revision(self._database, work)

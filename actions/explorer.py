@@ -1,10 +1,8 @@
 """The graph as the explorer page walks it: search, a node's links, and the quotes behind a link."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -62,9 +60,10 @@ class Explorer:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._sources = [source for group in catalogue.by_subject.values() for source in group]
         # An entry is read through any one of its subjects.
-        self.subjects = {source.entry: source.subject for source in self._sources}
+        self.subjects = {
+            source.entry: source.subject for group in catalogue.by_subject.values() for source in group
+        }
 
     def search(self, text: str) -> list[Node]:
         words = [word for word in map(name_key, text.split()) if word]
@@ -81,7 +80,8 @@ class Explorer:
             near = process.extract(
                 whole, self._keys, scorer=LCSseq.similarity, score_cutoff=least, limit=None
             )
-            hits += [self._names[at] for _, _, at in sorted(near, key=lambda hit: (-hit[1], len(hit[0])))]
+            ranked = sorted((-score, len(key), self._names[at]) for key, score, at in near)
+            hits += [name for _, _, name in ranked]
         listed = [Node("Pesticide", rule.name) for rule in _barred(text)]
         # Answers link here by subject, which must outrank another entry's alias.
         named = [self._entry_node(text)] if text in self._catalogue.by_subject else []
@@ -96,17 +96,26 @@ class Explorer:
             return self._around_entry(node.name) if node.name in self.subjects else None
         if rules := _barred(node.name):
             return Neighbourhood([], warning_block(rules, "").lines, "图谱不显示禁限用农药的用法。")
-        if node not in self._terms:
+        stated = self._statements(node)
+        if not stated:
             return None
-        links = self._links_to(node)
-        linked = {link.entry for link in links}
+        links, sources = self._links_to(node, stated), {source for source, _ in stated}
         for other in self._symptoms_like(node):
-            alike = [link for link in self._links_to(other, alike=True) if link.entry not in linked]
-            linked.update(link.entry for link in alike)
-            links += alike
-        terms = {Node(node.type, link.term) for link in links}
-        sources = {source for term in terms for source, _ in self._terms[term] if source.entry in linked}
+            linked, stated = {link.entry for link in links}, self._statements(other)
+            if alike := [link for link in self._links_to(other, stated, True) if link.entry not in linked]:
+                links += alike
+                sources.update(source for source, _ in stated)
         return Neighbourhood(links, [], source_block(sorted(sources)).text)
+
+    def _statements(self, node: Node) -> list[tuple[Source, str]]:
+        """The records, each with its relation, that lead to a term."""
+        if not any(RELATIONS[relation] == [node.type] for relation in _TERM_RELATIONS):
+            return []
+        sources, found = self._catalogue.by_id, self._catalogue.graph.term_records(*node)
+        written_for = (
+            [(s, "host") for s in sources.values() if s.crop == node.name] if node.type == "Crop" else []
+        )
+        return written_for + [(sources[record], relation) for relation in found for record in found[relation]]
 
     def _around_entry(self, entry: str) -> Neighbourhood:
         records = self._catalogue.records(self.subjects[entry], "")
@@ -136,50 +145,37 @@ class Explorer:
         source = self._catalogue.by_subject[subject][0]
         return Node(source.type, source.entry)
 
-    def _links_to(self, node: Node, alike: bool = False) -> list[Link]:
+    def _links_to(self, node: Node, stated: list[tuple[Source, str]], alike: bool = False) -> list[Link]:
         commonness = self._catalogue.commonness
-        stated = {(source.entry, relation) for source, relation in self._terms[node]}
+        distinct = {(source.entry, relation) for source, relation in stated}
         return [
             Link(self._entry_node(self.subjects[entry]), entry, relation, node.name, alike=alike)
-            for entry, relation in sorted(stated, key=lambda s: (-commonness[self.subjects[s[0]]], s))
+            for entry, relation in sorted(distinct, key=lambda s: (-commonness[self.subjects[s[0]]], s))
         ]
 
     def _symptoms_like(self, node: Node) -> list[Node]:
-        if node.name not in self._symptoms or node.type != "Feature":
+        if node.type != "Feature" or node.name not in self._symptoms:
             return []
         found = process.extract(
             node.name, self._symptoms, scorer=fuzz.ratio, score_cutoff=_ALIKE_SCORE, limit=_MOST_ALIKE
         )
-        return [Node("Feature", name) for name, _, _ in found if not _barred(name)]
-
-    @cached_property
-    def _terms(self) -> dict[Node, list[tuple[Source, str]]]:
-        """The records, each with its relation, that lead to a term."""
-        sources = {source.id: source for source in self._sources}
-        terms = defaultdict(list)
-        for source in self._sources:
-            if source.crop:
-                terms[Node("Crop", source.crop)].append((source, "host"))
-        for relation in _TERM_RELATIONS:
-            for record, names in self._catalogue.graph.objects(relation).items():
-                for name in names:
-                    terms[Node(RELATIONS[relation][0], name)].append((sources[record], relation))
-        return dict(terms)
+        return [Node("Feature", name) for name, _, _ in found if name != node.name and not _barred(name)]
 
     @cached_property
     def _symptoms(self) -> list[str]:
-        return sorted(
-            node.name for node, stated in self._terms.items() if any(r == "symptom" for _, r in stated)
-        )
+        return sorted(self._catalogue.graph.term_names("symptom"))
 
     @cached_property
     def _names(self) -> list[tuple[str, Node]]:
-        names = [(name_key(node.name), node) for node in self._terms]
-        for subject, aliases in self._catalogue.aliases.items():
+        catalogue = self._catalogue
+        terms = {Node("Crop", source.crop) for source in catalogue.by_id.values() if source.crop}
+        for relation in _TERM_RELATIONS:
+            terms.update(Node(RELATIONS[relation][0], name) for name in catalogue.graph.term_names(relation))
+        names = [(name_key(node.name), node) for node in terms]
+        for subject, aliases in catalogue.aliases.items():
             keys = {crops().identity(subject), *map(name_key, [subject, *aliases])}
             names += [(key, self._entry_node(subject)) for key in keys]
-        # Comparing the nodes too would take several times as long, and a search ranks them anyway.
-        return sorted(names, key=itemgetter(0))
+        return names
 
     @cached_property
     def _keys(self) -> list[str]:

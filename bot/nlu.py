@@ -6,8 +6,8 @@ from rasa.engine.graph import GraphComponent
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.shared.nlu.training_data.message import Message
 
-from actions.understanding.message import read_messages
-from bot.reading_process import READING_PROCESS
+from actions.understanding.message import Message as Reading
+from actions.understanding.message import read_message
 
 
 @DefaultV1Recipe.register(
@@ -20,10 +20,10 @@ class CropdocReader(GraphComponent):
         return cls()
 
     def process(self, messages: list[Message]) -> list[Message]:
-        # Only a busy server's queue brings several messages at once.
-        read = READING_PROCESS.read if len(messages) > 1 else read_messages
-        readings = read([message.get("text") or "" for message in messages])
-        for message, reading in zip(messages, readings, strict=True):
+        for message in messages:
+            # A user's own metadata is JSON, and so can never pass for a reading.
+            made = message.get("metadata")
+            reading = made if isinstance(made, Reading) else read_message(message.get("text") or "")
             intent = "emergency" if reading.is_emergency else "consult"
             # The offsets are into the normalised text, so they stay with it under `reading`.
             entities = [

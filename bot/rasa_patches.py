@@ -1,5 +1,6 @@
 """Everything that cropdoc changes inside Rasa 3.6, which has no setting or hook for any of it."""
 
+import copy
 import logging
 from collections.abc import Iterable
 from functools import cache
@@ -14,12 +15,12 @@ from rasa.engine.runner.dask import DaskGraphRunner
 from rasa.engine.storage.storage import ModelMetadata
 from rasa.nlu.classifiers.regex_message_handler import RegexMessageHandler
 from rasa.shared.core.events import Event, deserialise_events
-from rasa.shared.core.trackers import EventVerbosity
+from rasa.shared.core.trackers import DialogueStateTracker, EventVerbosity
 
 from actions.rasa_actions import executor, response
 from actions.replies.fixed import unavailable
 from bot.action_client import action_endpoint
-from bot.reading_queue import ReadingQueue
+from bot.reading_process import READING_PROCESS
 
 logger = logging.getLogger(__name__)
 _ACTION_SERVER_SECONDS = 4
@@ -57,20 +58,13 @@ def apply_patches() -> None:
 
 
 async def _parse_message(self: Any, message: Any, tracker: Any = None) -> Any:
-    return await _reading_queue(self).read(message)
-
-
-@cache
-def _reading_queue(message_processor: Any) -> ReadingQueue:
-    """Rasa's NLU graph takes a list of messages, though its processor only ever gives it one."""
-    target = message_processor.model_metadata.nlu_target
-
-    def parse(messages: list[Any]) -> list[Any]:
-        inputs = {PLACEHOLDER_MESSAGE: messages, PLACEHOLDER_TRACKER: None}
-        parsed = message_processor.graph_runner.run(inputs, [target])[target]
-        return [message.as_dict(only_output_properties=True) for message in parsed]
-
-    return ReadingQueue(parse)
+    """Rasa's NLU graph cannot wait for another process, so the reading is made first and handed to it."""
+    target, read = self.model_metadata.nlu_target, copy.copy(message)
+    read.metadata = await READING_PROCESS.read(message.text or "")
+    [parsed] = self.graph_runner.run({PLACEHOLDER_MESSAGE: [read], PLACEHOLDER_TRACKER: None}, [target])[
+        target
+    ]
+    return parsed.as_dict(only_output_properties=True)
 
 
 def _run_own_actions() -> None:
@@ -110,6 +104,8 @@ def _skip_needless_work() -> None:
     # The processor deep-copies events and prints out slots, only to hand them to a log call.
     processor.copy = SimpleNamespace(deepcopy=lambda value: value)
     processor.MessageProcessor._log_slots = staticmethod(lambda tracker: None)
+    # It replays the conversation to give each action its own copy, though none of ours changes it.
+    DialogueStateTracker.copy = lambda tracker: tracker
     # Each event's class is searched for among all of them.
     Event.resolve_by_type = staticmethod(cache(Event.resolve_by_type))
     # Rasa's graphs are short chains, for which dask's scheduler costs more than the work.

@@ -2,6 +2,7 @@
 
 from sanic import Sanic
 
+from actions.doctor import doctor
 from bot.assistant import Assistant
 from bot.channels.rest import rest_blueprint
 from bot.channels.web.routes import web_blueprint
@@ -23,4 +24,7 @@ def serve(host: str, port: int) -> None:
     listener = listen(host, port)
     READING_PROCESS.start()
     set_up_logs()
-    run(create_app(Reception(Assistant())), listener, "The assistant")
+    assistant = Assistant()
+    if not assistant.action_server:
+        doctor().warm_up()
+    run(create_app(Reception(assistant)), listener, "The assistant")

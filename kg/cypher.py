@@ -31,6 +31,10 @@ def key_of(label: str) -> str:
     return next(iter(NODES[label]))
 
 
+def term_id(kind: str, name: str) -> str:
+    return f"{kind}:{name}"
+
+
 def _fields(variable: str, names: tuple[str, ...]) -> str:
     return ", ".join(f"{variable}.{name}" for name in names)
 
@@ -61,9 +65,22 @@ SECTION_TEXTS = """
 UNWIND $ids AS id MATCH (r:CropdocRecord {id: id})-[:HAS_PASSAGE]->(p:CropdocPassage)
 WHERE p.section IN $sections
 RETURN r.id, p.position, p.section, p.text"""
+# A row costs the drivers more than a list's item does, so these collect what they can.
 OBJECTS = {
-    relation: f"MATCH (:CropdocEntry)-[f:{relation.upper()}]->(:CropdocTerm) RETURN f.record, f.standard"
+    relation: f"MATCH (:CropdocEntry)-[f:{relation.upper()}]->(:CropdocTerm) "
+    "RETURN f.record, collect(f.standard)"
     for relation in RELATIONS
+}
+TERM_NAMES = {
+    relation: f"MATCH (:CropdocEntry)-[f:{relation.upper()}]->(t:CropdocTerm) RETURN collect(DISTINCT t.name)"
+    for relation in RELATIONS
+}
+# By the term's type.
+TERM_FACTS = {
+    kind: f"MATCH (:CropdocEntry)-[f:{'|'.join(r.upper() for r in RELATIONS if kind in RELATIONS[r])}]->"
+    "(:CropdocTerm {id: $id}) RETURN f.relation, collect(DISTINCT f.record)"
+    for types in RELATIONS.values()
+    for kind in types
 }
 
 UNUSED = [

@@ -44,10 +44,19 @@ class Graph:
 
     def objects(self, relation: str) -> dict[str, list[str]]:
         """The standard names that each record, by id, has in this relation."""
-        found = defaultdict(list)
-        for record, name in self.database.read(cypher.OBJECTS[relation], {}):
-            found[record].append(name)
-        return {record: sorted(set(names)) for record, names in found.items()}
+        rows = self.database.read(cypher.OBJECTS[relation], {})
+        return {record: sorted(set(names)) for record, names in rows}
+
+    def term_names(self, relation: str) -> list[str]:
+        """The standard names of all of this relation's objects."""
+        return [
+            name for [names] in self.database.read(cypher.TERM_NAMES[relation], {}) for name in names or []
+        ]
+
+    def term_records(self, kind: str, name: str) -> dict[str, list[str]]:
+        """The ids of the records that have a term as an object, by relation."""
+        rows = self.database.read(cypher.TERM_FACTS[kind], {"id": cypher.term_id(kind, name)})
+        return {relation: records for relation, records in rows}
 
     def entry_records(self, sources: list[Source]) -> list[Record]:
         """The contents of records that all belong to one entry."""

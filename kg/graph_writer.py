@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable, Iterator
 
-from kg.cypher import SHARED_NODES
+from kg.cypher import SHARED_NODES, term_id
 from kg.database import Database, TableRow, Update
 from kg.records import REJECTED, Correction, Document, Record, Source
 from kg.schema import RELATIONS
@@ -59,7 +59,7 @@ def _record_rows(record: Record, document_id: str) -> Iterator[TableRow]:
 
 
 def _term(kind: str, name: str) -> tuple[str, str, str]:
-    return f"{kind}:{name}", kind, name
+    return term_id(kind, name), kind, name
 
 
 def _shared_once(rows: Iterator[TableRow]) -> Iterator[TableRow]:

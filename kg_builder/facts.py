@@ -16,6 +16,7 @@ from models.spans import Span
 
 _QUOTE_REACH = 120
 _SENTENCE_END = "。！？\n"
+_CLAUSE_END = re.compile(r"[，；;、]|(?<!\d),|(?=或)")
 # A phrase with none of these has lost what it describes to the phrase before it.
 _HAS_HEAD = re.compile("[斑霉虫体翅头胸腹足角株苗秧粒穗]")
 _POINT = re.compile(r"[(（]\d{1,2}[)）]|[①-⑳]|(?<=[。\n])(?=[一-鿿]{2,4}[：。])")
@@ -155,10 +156,16 @@ def _stage(text: str, span: Span) -> str:
 
 
 def _quote(text: str, span: Span) -> str:
+    """Its sentence or, of a long one, whole clauses: half a dose or a name would read as another."""
     floor, ceiling = max(span.start - _QUOTE_REACH, 0), span.end + _QUOTE_REACH
-    start = max(floor, *(text.rfind(mark, floor, span.start) + 1 for mark in _SENTENCE_END))
-    ends = (text.find(mark, span.end, ceiling) + 1 for mark in _SENTENCE_END)
-    return text[start : min(filter(None, ends), default=ceiling)].strip()
+    start = max(text.rfind(mark, floor, span.start) + 1 for mark in _SENTENCE_END)
+    if floor and not start:
+        first = _CLAUSE_END.search(text, floor, span.start)
+        start = first.end() if first else floor
+    end = min(filter(None, (text.find(mark, span.end, ceiling) + 1 for mark in _SENTENCE_END)), default=0)
+    if not end and ceiling < len(text):
+        end = max((mark.start() for mark in _CLAUSE_END.finditer(text, span.end, ceiling)), default=ceiling)
+    return text[start : end or None].strip()
 
 
 def _heading_facts(entry: Entry) -> Iterator[Fact]:

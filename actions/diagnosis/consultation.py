@@ -55,7 +55,7 @@ class Diagnostician:
         self._ranker = Ranker.load()
         # With a condition, those who ask about a crop while it is being indexed wait for that index.
         once = cached(LRUCache(_CACHED_CROPS), condition=threading.Condition())
-        self._evidence = once(partial(CropEvidence, catalogue, examples=_examples()))
+        self.evidence = once(partial(CropEvidence, catalogue, examples=_examples()))
 
     def diagnose(self, query: Query) -> Answer:
         if len(re.sub(r"\W|[病虫害有得生长看个这那]", "", signs_only(query.words))) < 2:
@@ -95,7 +95,7 @@ class Diagnostician:
         return Answer("diagnosis", blocks, query.kinds, [], names, facts, choices=choices, memory=memory)
 
     def _candidates(self, query: Query) -> list[_Candidate]:
-        evidence = self._evidence(query.crop)
+        evidence = self.evidence(query.crop)
         belief = self._ranker.probabilities(evidence.features(query.words))
         # What someone went and looked at counts for more than their first words.
         belief = np.sqrt(belief) if query.signs else belief

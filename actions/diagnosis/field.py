@@ -18,7 +18,7 @@ class Field:
         postings, counts = np.unique(codes << _OWNER_BITS | owners, return_counts=True)
         self._codes = (postings >> _OWNER_BITS).astype(np.uint32)
         self._owners = (postings % (1 << _OWNER_BITS)).astype(np.int32)
-        _, holders = np.unique(self._codes, return_counts=True)
+        holders = np.diff(np.flatnonzero(np.diff(self._codes, prepend=-1)), append=len(self._codes))
         rarity = np.repeat(np.log((self._size + 8) / (holders + 0.5)), holders)
         self._weights = (rarity * counts / (counts + damping[self._owners])).astype(np.float32)
 

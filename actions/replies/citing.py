@@ -34,13 +34,17 @@ def safe_quote(record: Record, fact: Fact, crop: str) -> str:
     quote = fact.quote
     rejected = [f for f in record.facts if f.review == REJECTED and f.object in quote]
     pesticides = tuple(f.object for f in rejected if f.relation == "chemical_control")
-    names = [f.object for f in record.facts if f.relation == "chemical_control" and f.object in quote]
-    is_unsafe = pesticide_list().barred(quote, crop) or pesticides or (names and is_implausible(quote))
+    is_garbled = is_implausible(quote) and _pesticides_in(quote, record)
+    is_unsafe = pesticide_list().barred(quote, crop) or pesticides or is_garbled
     if not (is_unsafe or rejected):
         return quote
     if is_unsafe:
-        quote = prescription(quote, names, crop, pesticides).text
+        quote = prescription(quote, _pesticides_in(quote, record), crop, pesticides).text
     for other in rejected:
         if other.quote == fact.quote and other.object not in fact.object:
             quote = quote.replace(other.object, "……")
     return quote if fact.object in quote and not pesticide_list().barred(quote, crop) else fact.object
+
+
+def _pesticides_in(quote: str, record: Record) -> list[str]:
+    return [f.object for f in record.facts if f.relation == "chemical_control" and f.object in quote]

@@ -13,7 +13,7 @@ _PRODUCT = re.compile(
     rf"{_STRENGTH}\s*(?=(?![以左时的至到～])[一-鿿·•]{{2,12}}?(?:剂|乳油|晶体|粉|(?<!溶)液|\s*\d+[~～\-\d]*\s*[倍克毫g]))"
 )
 _STRENGTH_BEFORE = re.compile(rf"(?:{_STRENGTH}\s*的?\s*)?(?:晶体)?$")
-_SEPARATOR = re.compile("[，,、；;]\\s*(?:或者?|也可以?|还可以?|亦可)?|或者?")
+_SEPARATOR = re.compile("[，,、；;]\\s*(?:或+者?|也可以?|还可以?|亦可)?|或+者?")
 _MIXED_IN = re.compile("^\\s*(?:再?加|混|[+＋])")
 _INTERVAL = re.compile(
     "[，,；;](?=[^，,；;]{0,6}(?:隔|连续|连喷|连用|交替|轮换|采收前|安全间隔)|每?\\s*\\d+[~～\\-]?\\d*\\s*[天d]|共)"
