@@ -97,6 +97,9 @@ def _skip_needless_work() -> None:
             (None, None, False) if use_text_for_last_user_input else find_rule(self, tracker, domain, False)
         )
 
+    async def unchanged(self: Any, output_channel: Any, tracker: Any) -> Any:
+        return tracker
+
     # Loading a model imports every class that trained it, and with them TensorFlow.
     ModelMetadata.from_dict = lambda stored: read_metadata(stored | {"train_schema": {"nodes": {}}})
     # The policy first looks for rules on a message's exact text, and this project has none.
@@ -106,6 +109,8 @@ def _skip_needless_work() -> None:
     processor.MessageProcessor._log_slots = staticmethod(lambda tracker: None)
     # It replays the conversation to give each action its own copy, though none of ours changes it.
     DialogueStateTracker.copy = lambda tracker: tracker
+    # Only the actions set slots, so no message fills one.
+    processor.MessageProcessor.run_action_extract_slots = unchanged
     # Each event's class is searched for among all of them.
     Event.resolve_by_type = staticmethod(cache(Event.resolve_by_type))
     # Rasa's graphs are short chains, for which dask's scheduler costs more than the work.

@@ -28,7 +28,7 @@ class ReadingProcess(asyncio.Protocol):
         self._unconnected: socket.socket | None = None
         self._transport: asyncio.Transport | None = None
         self._waiting: deque[asyncio.Future[bytes]] = deque()
-        self._unfinished_line = b""
+        self._unsent = self._unfinished_line = b""
 
     def start(self) -> None:
         # Windows cannot give a process a socket as its input.
@@ -55,10 +55,17 @@ class ReadingProcess(asyncio.Protocol):
         if not self._transport or self._transport.is_closing() or len(asyncio.all_tasks()) == 1:
             return read_message(text)
         self._waiting.append(reply := loop.create_future())
+        if not self._unsent:
+            loop.call_soon(self._send, self._transport)
         # One character over the limit is enough to show that a message is too long.
-        self._transport.write(json.dumps(text[: MAX_MESSAGE + 1]).encode() + b"\n")
+        self._unsent += json.dumps(text[: MAX_MESSAGE + 1]).encode() + b"\n"
         line = await reply
         return Message(**json.loads(line)) if line else read_message(text)
+
+    def _send(self, transport: asyncio.Transport) -> None:
+        """Texts that arrive together are read together."""
+        transport.write(self._unsent)
+        self._unsent = b""
 
     def data_received(self, data: bytes) -> None:
         *lines, self._unfinished_line = (self._unfinished_line + data).split(b"\n")
@@ -81,7 +88,7 @@ READING_PROCESS = ReadingProcess()
 def _serve() -> None:
     # Loads the model before anyone waits for it.
     read_message("你好")
-    with open(sys.stdin.fileno(), "rb") as lines:
+    with os.fdopen(sys.stdin.fileno(), "rb") as lines:
         while arrived := lines.peek():
             texts = [json.loads(lines.readline()) for _ in range(min(arrived.count(b"\n"), _GROUP) or 1)]
             print(*(json.dumps(vars(message)) for message in read_messages(texts)), sep="\n", flush=True)

@@ -56,7 +56,7 @@ class Graph:
     def term_records(self, kind: str, name: str) -> dict[str, list[str]]:
         """The ids of the records that have a term as an object, by relation."""
         rows = self.database.read(cypher.TERM_FACTS[kind], {"id": cypher.term_id(kind, name)})
-        return {relation: records for relation, records in rows}
+        return {relation: sorted(records) for relation, records in rows}
 
     def entry_records(self, sources: list[Source]) -> list[Record]:
         """The contents of records that all belong to one entry."""

@@ -157,3 +157,12 @@ def test_a_first_diagnosis_holds_up_nobody_else(graph, monkeypatch):
         return other, await diagnosis
 
     assert asyncio.run(both()) == ("answered", "diagnosis")
+
+
+def test_a_doctor_that_has_warmed_up_diagnoses_its_main_crop_without_indexing(sample_graph, monkeypatch):
+    with Graph(sample_graph) as graph:
+        doctor = Doctor(graph)
+        doctor.warm_up()
+        monkeypatch.setattr(graph, "section_records", None)
+        question = read_message(f"{doctor.catalogue().crops[0]}叶子上长了褐色的斑点，是什么病")
+        assert doctor.reply(question, Conversation()).status == "diagnosis"

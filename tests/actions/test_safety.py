@@ -253,3 +253,8 @@ def test_the_reminder_about_the_label_is_given_once(tmp_path, reminder, question
         text = converse(Doctor(graph), question).text
     assert "百菌清" in text
     assert text.count("标签为准") == 1
+
+
+def test_a_doubled_or_is_no_part_of_an_option():
+    found = prescription("喷20%噻菌铜500倍液，或或3%中生菌素600倍液。", ["噻菌铜", "中生菌素"], "水稻")
+    assert found.options == ["20%噻菌铜500倍液", "3%中生菌素600倍液"]

@@ -1,11 +1,17 @@
 """From files to facts, with the shipped models."""
 
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kg.graph import Graph
 from kg.records import Source
 from kg_builder.build import BuildOptions, build
+from kg_builder.facts import _passage_facts
 from kg_builder.merging import Naming, entry_names
+from models.spans import Span
 from tests.support.processes import SAMPLES, cropdoc, json_lines
 
 
@@ -68,6 +74,21 @@ def test_what_the_text_denies_or_says_of_others_is_no_fact(tmp_path):
     assert {("site", "叶片"), ("similar", "番茄灰霉病"), ("chemical_control", "三唑酮")} <= facts
     assert not {"果实", "茎", "水稻", "瓢虫", "甲胺磷"} & {written for _, written in facts}
     assert not any("灰色霉层" in written for _, written in facts)
+
+
+@given(
+    st.lists(st.integers(1, 4000), min_size=2, max_size=30),
+    st.sampled_from(["，", "、", "，或", "或"]),
+    st.data(),
+)
+def test_a_quote_from_a_long_sentence_holds_only_whole_doses(doses, separator, data):
+    options = [f"50%多菌灵可湿性粉剂{dose}倍液" for dose in doses]
+    text = separator.join(options)
+    start = data.draw(st.sampled_from([found.start() for found in re.finditer("多菌灵", text)]))
+    span = Span(start, start + 3, "Pesticide", relation="chemical_control")
+    [fact] = _passage_facts(text, 0, [span])
+    assert set(re.findall("[^，、或]+", fact.quote)) <= set(options)
+    assert "多菌灵" in fact.quote in text and len(fact.quote) < 250
 
 
 def test_a_trait_keeps_its_life_stage(exported):
