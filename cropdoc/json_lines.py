@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kg.errors import CropdocError
+from kg_builder.output import json_line
 
 _READ_BYTES = 1 << 18
 
@@ -37,7 +38,7 @@ def input_batches() -> Iterator[list[dict[str, Any]]]:
 
 
 def write_line(value: object) -> None:
-    sys.stdout.write(json.dumps(value, ensure_ascii=False) + "\n")
+    sys.stdout.write(json_line(value))
 
 
 def _row(line: bytearray, number: int) -> dict[str, Any]:

@@ -12,10 +12,11 @@ from urllib.parse import unquote, urlsplit
 from filelock import FileLock, Timeout
 
 from kg.errors import CropdocError
+from kg_builder.output import replacing
 
 FORMAT_VERSION = 1
 # Hidden, so that a build passes over them.
-_LOG, _LOCK, _UNFINISHED = ".crawl.jsonl", ".crawl.lock", ".unfinished"
+_LOG, _LOCK = ".crawl.jsonl", ".crawl.lock"
 
 
 class Visit(NamedTuple):
@@ -68,8 +69,8 @@ class CrawlFolder:
         self._digests.add(visit.digest)
 
     def _write(self, name: str, content: bytes) -> None:
-        (self.path / _UNFINISHED).write_bytes(content)
-        (self.path / _UNFINISHED).replace(self.path / name)
+        with replacing(self.path / name) as file:
+            file.write(content)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from kg_builder.items import Prose
 from kg_builder.readers import read_items
 
 _DOCUMENTS = ("pdf", "docx", "xlsx", "xls")
+_OFFICE_MEMBERS = {b"word/document": ".docx", b"xl/workbook": ".xlsx"}
 _LINKS = LinkExtractor(
     tags=("a", "area", "frame", "iframe"),
     attrs=("href", "src"),
@@ -181,15 +182,8 @@ def _holds_article(content: bytes) -> bool:
 def _document_suffix(response: Response) -> str:
     """By content, since a download's address often has no extension."""
     named = PurePosixPath(urlsplit(response.url).path).suffix.lower()
-    is_office = response.body.startswith(b"PK") and b"[Content_Types].xml" in response.body
-    if is_office:
-        return (
-            ".docx"
-            if b"word/document" in response.body
-            else ".xlsx"
-            if b"xl/workbook" in response.body
-            else ""
-        )
+    if response.body.startswith(b"PK") and b"[Content_Types].xml" in response.body:
+        return next((suffix for member, suffix in _OFFICE_MEMBERS.items() if member in response.body), "")
     if response.body.startswith(b"%PDF-"):
         return ".pdf"
     return named if named == ".xls" else ""

@@ -1,5 +1,6 @@
-"""Files that are written whole or not at all."""
+"""What the writers share: files that are written whole or not at all, and lines of JSON."""
 
+import json
 import os
 import re
 import sys
@@ -12,6 +13,10 @@ from kg.errors import CropdocError
 
 # Characters that XML 1.0, and so a workbook too, cannot hold in any spelling.
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def json_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False) + "\n"
 
 
 @contextmanager

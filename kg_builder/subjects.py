@@ -84,7 +84,7 @@ class SubjectFinder:
 
     def names(self, texts: list[str]) -> list[list[Span]]:
         return [
-            [s for s in reading.spans if s.type in SUBJECT_TYPES and _is_name(text[s.start : s.end])]
+            _name_spans(text, reading.spans)
             for text, reading in zip(texts, self.extractor.read([(text, "") for text in texts]), strict=True)
         ]
 
@@ -99,7 +99,7 @@ class SubjectFinder:
         """The one problem that a title is about, with its crop; '' if it has none or several."""
         title = _BRACKETED.sub("", title)
         [reading] = self.extractor.read([(title, "")])
-        spans = [s for s in reading.spans if s.type in SUBJECT_TYPES and _is_name(title[s.start : s.end])]
+        spans = _name_spans(title, reading.spans)
         names = [title[span.start : span.end] for span in spans]
         between = (title[a.end : b.start] for a, b in pairwise(spans))
         if (
@@ -126,6 +126,10 @@ class SubjectFinder:
             if count >= 0.7 * len(names) and (count >= 3 or text.startswith(names[0])):
                 return max((name for name in names if name_key(name).endswith(ending)), key=len)
         return ""
+
+
+def _name_spans(text: str, spans: list[Span]) -> list[Span]:
+    return [span for span in spans if span.type in SUBJECT_TYPES and _is_name(text[span.start : span.end])]
 
 
 def _is_name(text: str) -> bool:

@@ -11,9 +11,10 @@ from filelock import FileLock, Timeout
 
 from kg.database import Database
 from kg.errors import CropdocError
-from kg.records import Document, DocumentInfo, Fact, Passage, Record, Source
+from kg.records import Document, DocumentInfo
 from kg_builder.identity import placed
-from kg_builder.output import replacing
+from kg_builder.output import json_line, replacing
+from kg_builder.record_json import records_as_json, records_from_json
 
 
 class Workspace:
@@ -25,17 +26,12 @@ class Workspace:
 
     def save(self, document: Document, dropped: Counter[str]) -> None:
         self._folder.mkdir(exist_ok=True)
-        records = [[record.source, record.passages, record.facts] for record in document.records]
         with replacing(self._path(document.info)) as file:
-            file.write(json.dumps([records, dropped], ensure_ascii=False).encode())
+            file.write(json_line([records_as_json(document.records), dropped]).encode())
 
     def load(self, info: DocumentInfo) -> tuple[Document, Counter[str]]:
         stored, dropped = json.loads(self._path(info).read_bytes())
-        records = [
-            Record(Source(*source), [Passage(*p) for p in passages], [Fact(*f) for f in facts])
-            for source, passages, facts in stored
-        ]
-        return placed(records, info), Counter(dropped)
+        return placed(records_from_json(stored), info), Counter(dropped)
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -5,17 +5,18 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from kg.errors import CropdocError
-from kg.records import Correction, Document, DocumentInfo, Fact, Passage, Record, Source
+from kg.records import Correction, Document, DocumentInfo
 from kg.schema import RELATIONS
+from kg_builder.output import json_line
+from kg_builder.record_json import records_as_json, records_from_json
 
 # Raise it when a field of kg.records changes, since rows are stored by position.
 FORMAT = 1
 MANIFEST = "cropdoc-backup.json"
 DOCUMENTS, CORRECTIONS, QUESTIONS = "documents.jsonl", "corrections.jsonl", "questions.sqlite"
-Row = TypeVar("Row", Correction, DocumentInfo, Fact, Passage, Source)
 
 
 class Manifest(NamedTuple):
@@ -33,7 +34,7 @@ def write_archive(
     path: Path, documents: Iterable[Document], corrections: list[Correction], log: Path, questions: int
 ) -> Manifest:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        rows = ([d.info, [[r.source, r.passages, r.facts] for r in d.records]] for d in documents)
+        rows = ([document.info, records_as_json(document.records)] for document in documents)
         counts = _write_lines(archive, DOCUMENTS, rows), _write_lines(archive, CORRECTIONS, corrections)
         if questions:
             archive.write(log, QUESTIONS)
@@ -65,8 +66,9 @@ class Archive:
                     )
                 self.manifest = Manifest(**stated)
                 self.log = archive.read(QUESTIONS) if self.manifest.questions else b""
-            self.corrections = [_typed(Correction, row) for row in self._lines(CORRECTIONS)]
-            counts = len({document.info.id for document in self.documents()}), len(self.corrections)
+            self.corrections = [Correction(*row) for row in self._lines(CORRECTIONS)]
+            _check_types(*self.corrections)
+            counts = len({_checked(document).info.id for document in self.documents()}), len(self.corrections)
             if counts != (self.manifest.documents, self.manifest.corrections):
                 raise ValueError("it does not hold what its manifest lists")
         except CropdocError:
@@ -79,7 +81,7 @@ class Archive:
 
     def documents(self) -> Iterator[Document]:
         for info, records in self._lines(DOCUMENTS):
-            yield Document(_typed(DocumentInfo, info), [_record(*record) for record in records])
+            yield Document(DocumentInfo(*info), records_from_json(records))
 
     def _lines(self, member: str) -> Iterator[Any]:
         with zipfile.ZipFile(self._path) as archive, archive.open(member) as lines:
@@ -90,21 +92,21 @@ def _write_lines(archive: zipfile.ZipFile, member: str, rows: Iterable[object]) 
     count = 0
     with archive.open(member, "w", force_zip64=True) as lines:
         for row in rows:
-            lines.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
+            lines.write(json_line(row).encode())
             count += 1
     return count
 
 
-def _record(source: list[Any], passages: list[list[Any]], facts: list[list[Any]]) -> Record:
-    record = Record(
-        _typed(Source, source), [_typed(Passage, p) for p in passages], [_typed(Fact, f) for f in facts]
-    )
-    if unknown := {fact.relation for fact in record.facts} - RELATIONS.keys():
-        raise ValueError(f"{min(unknown)!r} is not a relation")
-    return record
+def _checked(document: Document) -> Document:
+    _check_types(document.info)
+    for record in document.records:
+        _check_types(record.source, *record.passages, *record.facts)
+        if unknown := {fact.relation for fact in record.facts} - RELATIONS.keys():
+            raise ValueError(f"{min(unknown)!r} is not a relation")
+    return document
 
 
-def _typed(kind: type[Row], values: list[Any]) -> Row:
-    if list(map(type, values)) != list(kind.__annotations__.values()):
-        raise ValueError(f"a {kind.__name__} has the wrong fields")
-    return kind(*values)
+def _check_types(*rows: NamedTuple) -> None:
+    for row in rows:
+        if list(map(type, row)) != list(type(row).__annotations__.values()):
+            raise ValueError(f"a {type(row).__name__} has the wrong fields")

@@ -28,13 +28,10 @@ def adapt(
     device: DeviceOption = "auto",
 ) -> None:
     """Add the field's missing characters to a BERT, and train it to fill gaps in the field's text."""
-    from cropdoc import training
+    texts = _texts(documents, text)
     from models.runners import chosen_device
-    from models.training.recipe import Recipe, Stage
-
-    training.require_torch()
-    texts = training.unlabelled_texts(documents or [], text or [])
     from models.training import pretraining
+    from models.training.recipe import Recipe, Stage
 
     recipe = Recipe([Stage(epochs, encoder_rate=rate, batch_tokens=batch_tokens)])
     pretraining.adapt(encoder, texts, recipe, out, chosen_device(device))
@@ -54,13 +51,18 @@ def distil(
     device: DeviceOption = "auto",
 ) -> None:
     """Teach a small BERT to match an adapted one."""
-    from cropdoc import training
+    texts = _texts(documents, text)
     from models.runners import chosen_device
-    from models.training.recipe import Recipe, Stage
-
-    training.require_torch()
-    texts = training.unlabelled_texts(documents or [], text or [])
     from models.training import pretraining
+    from models.training.recipe import Recipe, Stage
 
     recipe = Recipe([Stage(epochs, encoder_rate=rate, head_rate=rate, batch_tokens=batch_tokens)])
     pretraining.distil(teacher, texts, recipe, layers, width, out, chosen_device(device))
+
+
+def _texts(documents: list[Path] | None, files: list[Path] | None) -> list[str]:
+    """Comes before torch is imported, so that a wrong argument is reported at once."""
+    from cropdoc import training
+
+    training.require_torch()
+    return training.unlabelled_texts(documents or [], files or [])

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator
 
 from kg.graph import Graph
 from kg_builder.exports import standing_facts
+from kg_builder.output import json_line
 
 _COLUMNS = "subject relation object quote document entry standard confidence part crop review".split()
 # Chinese editions of Excel start a formula at the full-width signs too.
@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 def json_lines(graph: Graph) -> Iterator[str]:
     for record, fact in standing_facts(graph):
-        yield json.dumps(record.exported(fact), ensure_ascii=False) + "\n"
+        yield json_line(record.exported(fact))
 
 
 def csv_lines(graph: Graph) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The passages that an agronomist corrected, as examples for `cropdoc train`."""
 
-import json
 from collections.abc import Iterator
 
 from kg.graph import Graph
@@ -8,6 +7,7 @@ from kg.graph_writer import object_type
 from kg.records import ACCEPTED, ADDED, REJECTED, Fact, Record
 from kg.schema import NAME_TYPES, SECTIONS
 from kg_builder.corrections import file_name
+from kg_builder.output import json_line
 from models.config import NO_RELATION
 
 # Which of two overlapping spans is kept: an edit outranks the wording that it replaced.
@@ -24,7 +24,7 @@ def training_lines(graph: Graph) -> Iterator[str]:
                 ]
                 if any(fact.review for fact in facts):
                     row = {"text": text, "subject": record.source.subject, "section": SECTIONS[section]}
-                    yield json.dumps({**row, "spans": _spans(record, facts)}, ensure_ascii=False) + "\n"
+                    yield json_line({**row, "spans": _spans(record, facts)})
 
 
 def _spans(record: Record, facts: list[Fact]) -> list[tuple[int, int, str, str]]:

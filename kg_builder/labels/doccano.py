@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from kg_builder.labels.json_records import Record, expect, json_line, list_in, malformed, row_of
+from kg_builder.labels.json_records import Record, expect, list_in, malformed, row_of
 from kg_builder.labels.links import Link, SpanId, rows_by_head
 from kg_builder.labels.rows import Label, Row
 from kg_builder.labels.utf16 import Utf16Offsets
+from kg_builder.output import json_line
 
 # Projects with relations use the first, others the second; the last two are from old releases.
 SPAN_KEYS = ("entities", "label", "labels", "annotations")

@@ -10,6 +10,7 @@ from kg_builder.labels import columns, doccano, json_records, label_studio, yedd
 from kg_builder.labels.json_records import Record
 from kg_builder.labels.rows import Row
 from kg_builder.output import output_file
+from kg_builder.readers import file_bytes
 
 MAX_FILE_BYTES = 200 << 20
 _JSON = re.compile(r'\s*(?:\{\s*["\'}]|\[\s*[{\]])')
@@ -35,14 +36,7 @@ def read_labels(path: Path) -> list[Row]:
 
 
 def _text(path: Path) -> str:
-    try:
-        if not path.is_file():
-            raise UnreadableFile("it is not a file" if path.exists() else "there is no such file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableFile(f"it is larger than {MAX_FILE_BYTES >> 20} MB; split it")
-        content = path.read_bytes()
-    except OSError as error:
-        raise UnreadableFile(f"it cannot be read ({error.strerror})") from error
+    content = file_bytes(path, MAX_FILE_BYTES)
     if content.startswith(b"PK\x03\x04"):
         raise UnreadableFile("it is a zip archive; unpack it and name the file of labels inside")
     return decode(content)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from kg.errors import CropdocError
 from kg_builder.labels.rows import CONTEXT, Label, Row
+from kg_builder.output import json_line
 
 Record = dict[str, Any]
 T = TypeVar("T")
@@ -55,10 +56,6 @@ def row_of(text: object, spans: Iterable[Label], context: Record, place: str) ->
     values = [context.get(key) for key in CONTEXT]
     subject, section, document = ("" if value is None else str(value) for value in values)
     return Row(expect(text, str, '"text"', place), list(spans), subject, section, document, place)
-
-
-def json_line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False) + "\n"
 
 
 def read(record: Record, place: str) -> Iterator[Row]:

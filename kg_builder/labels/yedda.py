@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from kg.errors import CropdocError
-from kg_builder.labels.json_records import json_line, records, row_of
+from kg_builder.labels.json_records import records, row_of
 from kg_builder.labels.rows import Label, Row
+from kg_builder.output import json_line
 
 # YEDDA has no metadata, so we begin each passage with such a line. Without them, a line is a row.
 HEADING = "#cropdoc"

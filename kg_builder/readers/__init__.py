@@ -17,12 +17,16 @@ Reader = Callable[[bytes, Columns], list[Item]]
 def file_content(path: Path) -> bytes:
     if path.suffix.lower() not in SUFFIXES:
         raise UnreadableFile(f"its type is not one of {' '.join(SUFFIXES)}")
+    return file_bytes(path, MAX_FILE_BYTES)
+
+
+def file_bytes(path: Path, limit: int) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableFile(f"it is larger than {MAX_FILE_BYTES >> 20} MB; split it")
         # Reading a pipe or a device might never end.
         if not path.is_file():
-            raise UnreadableFile("it is not an ordinary file")
+            raise UnreadableFile("it is not an ordinary file" if path.exists() else "there is no such file")
+        if path.stat().st_size > limit:
+            raise UnreadableFile(f"it is larger than {limit >> 20} MB; split it")
         return path.read_bytes()
     except OSError as error:
         raise UnreadableFile(f"it cannot be read ({error.strerror})") from error

@@ -9,9 +9,7 @@ from kg.schema import SECTIONS
 from kg_builder.cleaning import clean, without_markdown
 from kg_builder.items import Dropped, Item, Prose, Row, Triple
 from kg_builder.readers import Columns
-from kg_builder.readers.columns import COLUMN_ROLES as COLUMN_ROLES
-from kg_builder.readers.columns import is_header, role_of
-from kg_builder.readers.columns import relation_named as relation_named
+from kg_builder.readers.columns import is_header, relation_named, role_of
 from kg_builder.subjects import only_crop
 
 Table = list[list[str]]
