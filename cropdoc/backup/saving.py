@@ -1,5 +1,6 @@
 """Makes a backup. It takes no lock, so no bot or build waits for it."""
 
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,14 +14,20 @@ from kg.errors import CropdocError
 from kg.graph import Graph
 from kg_builder.output import output_file
 
+logger = logging.getLogger(__name__)
+
 
 def back_up(graph: Graph, log: Path, path: Path | None) -> Manifest:
-    """With no path, writes to standard output."""
+    """With no path, writes to standard output. A log that cannot be read is left out, with a warning."""
     if path and path.is_file() and path.stat().st_size and not is_archive(path):
         raise CropdocError(f"{path} exists and is not a cropdoc backup. Name another file to write.")
     with scratch_folder() as scratch:
         draft, log_copy = scratch / "backup.zip", scratch / QUESTIONS
-        questions = copy_log(log, log_copy)
+        try:
+            questions = copy_log(log, log_copy)
+        except CropdocError as error:
+            questions = 0
+            logger.warning("Warning: the question log is left out of this backup. %s", error)
 
         def write_draft(_: object) -> Manifest:
             graph.check()

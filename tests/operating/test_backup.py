@@ -189,6 +189,21 @@ def test_a_backup_holds_the_questions_so_far_while_more_arrive(saved, tmp_path):
     assert questions and logged() == list(map(str, range(questions)))
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [lambda content: content[:5000], lambda content: content.replace(b"[][]", b"[[[[")],
+    ids=["cut", "within a row"],
+)
+def test_a_damaged_log_is_left_out_with_a_warning(saved, tmp_path, damage):
+    log_path().write_bytes(damaged := damage(archive.Archive(saved[0], "").log))
+    done = cropdoc("backup", tmp_path / "backup.zip", "--graph", saved[0].with_name("graph"))
+    assert done.returncode == 0 and "the question log is left out" in done.stderr
+    with Graph(str(tmp_path / "restored")) as restored:
+        assert put_back(tmp_path / "backup.zip", restored).questions == 0
+        assert everything(restored) == saved[1]
+    assert log_path().read_bytes() == damaged
+
+
 def test_a_backup_replaces_only_a_backup_and_only_when_it_succeeds(saved, tmp_path):
     earlier, notes = tmp_path / "earlier.zip", tmp_path / "notes.md"
     earlier.write_bytes(saved[0].read_bytes())
