@@ -24,7 +24,7 @@ from kg_builder.report import Report
 from kg_builder.workspace import exclusive
 
 # Raise it when the same file and model would give other facts, so that graphs are brought up to date.
-EXTRACTION_VERSION = 3
+EXTRACTION_VERSION = 4
 # Takes what is being done, and the share of the whole that is finished.
 OnProgress = Callable[[str, float], None]
 

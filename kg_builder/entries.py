@@ -39,7 +39,7 @@ def _row_entry(row: Row, file_crop: str) -> Entry | Dropped:
         return Dropped(name[:MAX_NAME], f"a name of more than {MAX_NAME} characters")
     crop = only_crop(row.crop) or (row.crop if row.crop.isalpha() and len(row.crop) < 7 else file_crop)
     passages = [passage for section, text in row.cells for passage in _passages(clean(text), section)]
-    return Entry(with_crop(name, crop), name, passages, crops().standard(crop))
+    return Entry(with_crop(name, crop), name, passages, crops().standard(crop), row.source)
 
 
 def _prose_entries(

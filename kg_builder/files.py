@@ -58,13 +58,16 @@ def list_files(paths: list[Path]) -> list[File]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+    """A folder that cannot be opened is listed as if it were a file, so that it is reported."""
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
         # A browser saves a page's pictures and scripts in a folder beside it.
         assets = {f"{Path(name).stem}_files" for name in names if name.lower().endswith((".html", ".htm"))}
         folders[:] = sorted(name for name in set(folders) - assets if not name.startswith((".", "__MACOSX")))
         # Hidden files, and the ones that Windows and Office leave about.
         skipped = (".", "~$", "Thumbs.db", "desktop.ini")
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith(skipped))
+    yield from (Path(error.filename) for error in errors)
 
 
 def _printable(name: str) -> str:

@@ -19,6 +19,8 @@ class Row(NamedTuple):
     name: str
     crop: str
     cells: list[tuple[str | None, str]]
+    # What answers cite in place of the file's name.
+    source: str = ""
 
 
 class Triple(NamedTuple):

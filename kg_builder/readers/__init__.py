@@ -1,5 +1,6 @@
 """Stage 1: a file to items, by its format."""
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +16,9 @@ Reader = Callable[[bytes, Columns], list[Item]]
 
 
 def file_content(path: Path) -> bytes:
+    # Path.is_dir raises where a folder may not be entered.
+    if os.path.isdir(path):  # noqa: PTH112
+        raise UnreadableFile("it is a folder that cannot be read")
     if path.suffix.lower() not in SUFFIXES:
         raise UnreadableFile(f"its type is not one of {' '.join(SUFFIXES)}")
     return file_bytes(path, MAX_FILE_BYTES)

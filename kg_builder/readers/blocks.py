@@ -8,6 +8,7 @@ from kg_builder.items import Dropped, Item, Prose, Row, Triple
 from kg_builder.readers import Columns
 from kg_builder.readers.columns import NO_HEADER, is_header, role_of
 from kg_builder.readers.tables import Table, record_item, table_items
+from kg_builder.readers.text_limit import TextCount
 from kg_builder.subjects import has_name_shape
 
 # A paragraph, which starts with # if it is a heading, or a table.
@@ -26,7 +27,9 @@ def document_items(blocks: Iterable[Block], columns: Columns) -> list[Item]:
     lines: list[str] = []
     rows: list[Item] = []
     unread: list[Item] = []
-    for block in blocks:
+    count = TextCount()
+    # All are counted first, so that a refusal is quick.
+    for block in [b if isinstance(b, str) else count.counted(b) for b in blocks]:
         if isinstance(block, str):
             lines += [block] if block.strip() else []
         elif entries := _table_entries(block, columns, lines[-1].strip("# ") if lines else ""):

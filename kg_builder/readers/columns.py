@@ -19,6 +19,7 @@ _NAMES = {
     "relation": "relation predicate 关系 谓语",
     "object": "object tail 客体 宾语 尾实体",
     "quote": "quote sourcequote evidence 原文 原句 引文",
+    "source": "source url 来源 出处 资料来源 网址 链接",
     "alias": "alias aliases synonyms othernames",
     "intro": "intro introduction overview description summary hosts host distribution "
     "描述 介绍 危害作物 为害作物",
@@ -34,7 +35,7 @@ _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()
 COLUMN_ROLES = [*_NAMES, "ignore"]
 _RELATION_NAMES = {name_key(name): r for r, word in RELATION_WORDS.items() for name in (r, word)}
 _RELATION_NAMES |= {"危害部位": "site", "化学防治": "chemical_control"}
-_MAX_HEADING = 60
+MAX_HEADING = 60
 NO_HEADER = (
     "it has no column of names (名称, name) beside one of text (症状, 防治, text); "
     "say what yours mean, as in --column 病名=name --column 表现=symptoms"
@@ -47,7 +48,7 @@ def relation_named(written: str) -> str | None:
 
 def role_of(heading: str, columns: Columns) -> str | None:
     heading = heading.strip()
-    if not heading or len(heading) > _MAX_HEADING:
+    if not heading or len(heading) > MAX_HEADING:
         return None
     return (columns and columns.get(name_key(heading))) or _usual_role(heading)
 

@@ -13,7 +13,7 @@ from kg_builder.cleaning import clean
 from kg_builder.items import Dropped, Item
 from kg_builder.readers import Columns
 from kg_builder.readers.columns import NO_HEADER, is_header, role_of
-from kg_builder.readers.tables import record_item, table_items
+from kg_builder.readers.tables import MAX_CROP, record_item, table_items
 from kg_builder.subjects import only_crop
 
 MAX_NESTING = 20
@@ -85,7 +85,7 @@ def _object_items(record: dict[str, Any], columns: Columns, key: str, crop: str)
         return table_items([list(record), *(list(map(_text, row)) for row in cells)], columns) or []
     if "relation" in fields and isinstance(source := record.get("source"), dict):
         record = record | {"quote": source.get("quote")}
-    crop = _text(fields.get("crop")) or crop
+    crop = _text(fields.get("crop"))[:MAX_CROP] or crop
     inner = only_crop(key) or crop
     # A wrapper may have a name and a description of its own, but no other sections.
     if fields.keys().isdisjoint({*SECTIONS, "object"} - {"intro"}) and not _has_article(fields):

@@ -9,11 +9,13 @@ from kg.schema import SECTIONS
 from kg_builder.cleaning import clean, without_markdown
 from kg_builder.items import Dropped, Item, Prose, Row, Triple
 from kg_builder.readers import Columns
-from kg_builder.readers.columns import is_header, relation_named, role_of
+from kg_builder.readers.columns import MAX_HEADING, is_header, relation_named, role_of
 from kg_builder.subjects import only_crop
 
 Table = list[list[str]]
 
+# A crop that is written once is copied into many rows, so no more than this of it is.
+MAX_CROP = 200
 _HEADER_WITHIN = 20
 _MAX_CAPTION = 40
 _EMPTY = {"", "none", "null", "nan", "na", "n/a", "#n/a", "\\n", "无", "暂无", "-", "--", "—", "——", "/"}
@@ -25,6 +27,7 @@ _TAG = re.compile(
 _ENTITY = re.compile(r"&#?\w{1,8};")
 # Exports put this before what a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
+_SITE = re.compile(r"(?:https?://(?:[^/?#@]*@)?|(?=www\.))(?:www\.)?([\w.-]+)", re.IGNORECASE)
 _TRIPLE_HEADER = ["subject", "relation", "object", "quote"]
 
 
@@ -74,13 +77,27 @@ def record_item(cells: list[tuple[str, str]], columns: Columns, crop: str = "") 
         (role if role in SECTIONS else None, _labelled(heading, role, text))
         for heading, role, text in filled
         # Prose under a heading that we do not know is still read; ids and addresses are not.
-        if role in (*SECTIONS, "text") or (role is None and _is_prose(text))
+        if role in (*SECTIONS, "text") or (_is_unexplained(role, text) and _is_prose(text))
     ]
     if name and body:
         # The order of the columns must not decide which statement of a fact is quoted.
         body.sort(key=lambda cell: [*SECTIONS, None].index(cell[0]))
-        return Row(name, value.get("crop", crop), body)
+        return Row(
+            name, value.get("crop", crop), body, _cited([t for _, role, t in filled if role == "source"])
+        )
     return Dropped(name or "".join(value.values())[:30], "a row without a name and text")
+
+
+def _is_unexplained(role: str | None, text: str) -> bool:
+    """A sentence under 来源 may say where an infection comes from."""
+    return role is None or (role == "source" and "。" in text)
+
+
+def _cited(sources: list[str]) -> str:
+    """The name of a book or an institution, or else the site of an address."""
+    names = [text for text in sources if re.search("[一-鿿]", text) and not re.search("。|://", text)]
+    sites = [site[1].lower() for site in map(_SITE.match, sources) if site]
+    return " ".join(re.sub("[《》]", " ", [*names, *sites, ""][0]).split())
 
 
 def _plain(cell: str) -> str:
@@ -129,7 +146,7 @@ def _with_crops_filled(body: Table, header: list[str], columns: Columns) -> Tabl
         return body
     filled, crop = [], ""
     for row, own in zip(body, written, strict=True):
-        crop = own or crop
+        crop = own or crop[:MAX_CROP]
         filled.append([*row[:column], crop, *row[column + 1 :]] if len(row) > column else row)
     return filled
 
@@ -147,5 +164,7 @@ def _is_prose(text: str) -> bool:
 
 def _labelled(heading: str, role: str | None, text: str) -> str:
     """A bare list, such as 叶片、茎, means something only under its heading."""
-    is_list = role != "alias" and re.search("寄主|作物|部位|分布|时期", heading)
+    is_list = (
+        role != "alias" and len(heading) <= MAX_HEADING and re.search("寄主|作物|部位|分布|时期", heading)
+    )
     return f"{heading.strip()}：{text}" if is_list else text

@@ -14,6 +14,7 @@ from kg_builder.readers.archives import open_archive, unpacked
 from kg_builder.readers.blocks import Block, document_items, heading
 from kg_builder.readers.failures import parsing
 from kg_builder.readers.tables import Table
+from kg_builder.readers.text_limit import TextCount
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT_BOX = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:txbxContent"))
 _VALUE = qn("w:val")
@@ -33,7 +34,7 @@ def read_word(content: bytes, columns: Columns) -> list[Item]:
             unpacked(archive, member)
         document = docx.Document(io.BytesIO(content))
         styles = {style.styleId: style for style in document.styles.element.style_lst}
-        blocks = list(_blocks(document.element.body, styles))
+        blocks = list(_blocks(document.element.body, styles, TextCount()))
     return document_items(blocks, columns)
 
 
@@ -46,16 +47,16 @@ def _inside(element: Any, *tags: str) -> Iterator[Any]:
             yield from _inside(child, *tags)
 
 
-def _blocks(parent: Any, styles: dict[str, Any]) -> Iterator[Block]:
+def _blocks(parent: Any, styles: dict[str, Any], count: TextCount) -> Iterator[Block]:
     for element in _inside(parent, _PARAGRAPH, _TABLE):
         if element.tag == _TABLE:
-            yield _table(element, styles)
+            yield _table(element, styles, count)
             continue
         runs = list(_inside(element, qn("w:r")))
         if (level := _level(element, styles)) is not None:
             yield heading(level, "".join(run.text for run in runs if not _is_hidden(run)))
         for box in _inside(element, _TEXT_BOX):
-            yield from _blocks(box, styles)
+            yield from _blocks(box, styles, count)
 
 
 def _is_hidden(run: Any) -> bool:
@@ -79,20 +80,21 @@ def _level(paragraph: Any, styles: dict[str, Any]) -> int | None:
     return 0
 
 
-def _table(table: Any, styles: dict[str, Any]) -> Table:
+def _table(table: Any, styles: dict[str, Any], count: TextCount) -> Table:
     rows: Table = []
     for element in _inside(table, _ROW):
         row = [""] * min(element.grid_before, _MAX_SPAN)
         for cell in _inside(element, _CELL):
             is_merged = cell.vMerge == "continue" and rows and len(row) < len(rows[-1])
-            row.append(rows[-1][len(row)] if is_merged else _cell_text(cell, styles))
+            row.append(rows[-1][len(row)] if is_merged else _cell_text(cell, styles, count))
             row += [""] * (min(cell.grid_span, _MAX_SPAN) - 1)
         rows.append(row)
-    return rows
+    # A table within a cell is joined into one text, so it must be counted now.
+    return count.counted(rows)
 
 
-def _cell_text(cell: Any, styles: dict[str, Any]) -> str:
+def _cell_text(cell: Any, styles: dict[str, Any], count: TextCount) -> str:
     return "\n".join(
         block.lstrip("# ") if isinstance(block, str) else "\n".join(map(" ".join, block))
-        for block in _blocks(cell, styles)
+        for block in _blocks(cell, styles, count)
     ).strip()

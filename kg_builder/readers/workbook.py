@@ -13,13 +13,15 @@ from kg_builder.readers.failures import parsing
 from kg_builder.readers.old_workbook import Sheet, old_sheets
 from kg_builder.readers.sheet_extent import CellCount, check_sheets
 from kg_builder.readers.tables import Table, table_items
+from kg_builder.readers.text_limit import TextCount
 
 
 def read_sheets(content: bytes) -> dict[str, Table]:
     """Each sheet's cells as text, from its first filled row and column."""
     with parsing("a workbook"):
         sheets = _zipped_sheets(content) if content.startswith(b"PK") else old_sheets(content)
-        return {sheet.name: table for sheet in sheets if (table := _table(sheet))}
+        text = TextCount()
+        return {sheet.name: text.counted(table) for sheet in sheets if (table := _table(sheet))}
 
 
 def read_workbook(content: bytes, columns: Columns) -> list[Item]:

@@ -166,6 +166,25 @@ def test_nested_records_keep_their_name_and_crop(value):
     assert read(dumped(value), ".json") == [Row("恶苗病", "水稻", [("symptoms", "徒长")])]
 
 
+@pytest.mark.parametrize(
+    ("fields", "source"),
+    [
+        ({"出处": "《水稻病害图谱》"}, "水稻病害图谱"),
+        ({"url": "https://user:secret@www.Example.org:8080/病害?id=3"}, "example.org"),
+        ({"网址": "www.example.org/3", "来源": "县植保站"}, "县植保站"),
+        ({"url": "/pages/3.html", "来源": "无", "source": 7}, ""),
+    ],
+)
+def test_a_row_keeps_its_source(fields, source):
+    expected = Row("稻瘟病", "", [("symptoms", "有斑")], source)
+    assert read(dumped({"名称": "稻瘟病", "症状": "有斑", **fields}), ".json") == [expected]
+
+
+def test_a_sentence_under_a_heading_for_sources_is_still_read():
+    [row] = read("名称,症状,来源\n稻瘟病,有斑,病菌在稻草上越冬。".encode(), ".csv")
+    assert (row.cells[-1], row.source) == ((None, "病菌在稻草上越冬。"), "")
+
+
 def test_a_record_that_gives_nothing_is_reported():
     items = read(dumped({"title": "稻瘟病", "text": "叶片有斑。"}, {"id": 2}), ".jsonl")
     assert items == [Prose("叶片有斑。", "稻瘟病"), Dropped("id：2", "a record without a name and text")]

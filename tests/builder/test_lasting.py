@@ -1,5 +1,6 @@
 """A graph through rebuilds, edits, moves, removals and accidents."""
 
+import os
 import random
 import resource
 import shutil
@@ -94,6 +95,27 @@ def test_building_again_changes_and_extracts_nothing(graph, folder, built):
     revision = graph.check()
     assert built(graph, folder) == []
     assert graph.check() == revision
+
+
+def test_a_folder_that_cannot_be_opened_is_reported(embedded, folder, monkeypatch):
+    (folder / "private").mkdir()
+    scandir = os.scandir
+
+    # Permissions would not stop root.
+    def guarded(path):
+        if str(path).endswith("private"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", guarded)
+    report = build([folder], embedded, BuildOptions())
+    assert (report.built, report.failed) == (3, {"manuals/private": "it is a folder that cannot be read"})
+
+
+def test_a_rows_source_is_stored_as_its_title(embedded, tmp_path, built):
+    (tmp_path / "a.csv").write_text("名称,症状,来源\n稻瘟病,叶片有斑。,县植保站\n", "utf-8")
+    built(embedded, tmp_path / "a.csv")
+    assert [(source.document, source.title) for source in embedded.sources()] == [("a.csv", "县植保站")]
 
 
 def test_other_options_extract_again(embedded, folder, built):

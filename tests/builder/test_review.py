@@ -251,7 +251,7 @@ def test_a_damaged_sheet_is_explained(graph, book, damage, reason):
 
 
 def test_another_file_is_not_taken_for_a_review(graph, book):
-    with pytest.raises(CropdocError, match="cannot be read"):
+    with pytest.raises(CropdocError, match="no such file"):
         apply_workbook(book, graph)
     openpyxl.Workbook().save(book)
     with pytest.raises(CropdocError, match="not a workbook that"):
