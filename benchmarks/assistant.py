@@ -4,6 +4,7 @@ uv run --group benchmarks python -m benchmarks.assistant QUESTIONS.jsonl GRAPH
 
 Latency and throughput each get a newly started bot, which hears no question twice. Throughput is then
 measured again, with the entries in memory as on a server that has run a while. No answer is ever stored.
+The bots take turns, so that a slow spell of the machine hits both, and each figure is the rounds' median.
 """
 
 import asyncio
@@ -24,11 +25,11 @@ import typer
 from benchmarks import stock_bot
 from benchmarks.servers import REST, Server, cropdoc_serving, milliseconds, use_cropdoc_once
 
+Start = Callable[[], AbstractContextManager[Server]]
 _SENDERS = 16
 _EARLY_TURN, _LATE_TURN = 5, 500
 _PAIRS = 30
 _RATE = f"turns/s, {_SENDERS} senders"
-_WARM_ROUNDS = 3
 
 
 def one_at_a_time(server: Server, questions: list[str]) -> dict[str, float]:
@@ -70,14 +71,17 @@ def early_and_late(server: Server, questions: list[str]) -> tuple[float, float]:
     return statistics.median(early), statistics.median(late)
 
 
-def measure(start: Callable[[], AbstractContextManager[Server]], questions: list[str]) -> dict[str, float]:
+def measure(start: Start, questions: list[str]) -> dict[str, float]:
     with start() as server:
         figures = one_at_a_time(server, questions)
     with start() as server:
         figures |= asyncio.run(all_at_once(server, questions))
-        # New senders each time, since the stock bot slows as a conversation grows.
-        warm = [asyncio.run(all_at_once(server, questions, f"warm{n}-"))[_RATE] for n in range(_WARM_ROUNDS)]
-    return figures | {"turns/s, once warm": statistics.median(warm)}
+        # New senders, since the stock bot slows as a conversation grows.
+        return figures | {"turns/s, once warm": asyncio.run(all_at_once(server, questions, "warm"))[_RATE]}
+
+
+def medians(rounds: list[dict[str, float]]) -> dict[str, float]:
+    return {name: statistics.median(figures[name] for figures in rounds) for name in rounds[0]}
 
 
 def main(
@@ -85,23 +89,27 @@ def main(
     graph: str,
     most: Annotated[int | None, typer.Option(min=2, help="Use only this many questions.")] = None,
     with_stock: Annotated[bool, typer.Option("--stock/--no-stock", help="It takes minutes.")] = True,
+    rounds: Annotated[int, typer.Option(min=1)] = 3,
 ) -> None:
     lines = questions.read_bytes().splitlines()
     texts = list(dict.fromkeys(json.loads(line)["text"] for line in lines))[:most]
     with tempfile.TemporaryDirectory() as folder:
-        stock = measure(stock_bot.trained(Path(folder)), texts) if with_stock else {}
+        bots: list[Start] = [partial(cropdoc_serving, graph)]
+        bots += [stock_bot.trained(Path(folder))] if with_stock else []
         use_cropdoc_once(graph, Path(folder, "home"))
-        ours = measure(partial(cropdoc_serving, graph), texts)
+        measured = [[measure(start, texts) for start in bots] for _ in range(rounds)]
         with cropdoc_serving(graph) as server:
             early, late = early_and_late(server, texts)
+    ours, stock = medians([each[0] for each in measured]), medians([each[-1] for each in measured])
     ours |= {f"ms at turn {_EARLY_TURN}": early, f"ms at turn {_LATE_TURN}": late}
     print(f"{'':22}{'cropdoc':>9}{'stock':>9}{'ratio':>8}")
     for name, value in ours.items():
         compared = ""
-        if name in stock:
+        if with_stock and name in stock:
             ratio = value / stock[name] if name.startswith("turns") else stock[name] / value
             compared = f"{stock[name]:9.1f}{ratio:7.1f}x"
         print(f"{name:22}{value:9.1f}{compared}")
+    print("turns/s by round:", *("/".join(f"{bot[_RATE]:.0f}" for bot in each) for each in measured))
 
 
 if __name__ == "__main__":

@@ -197,7 +197,8 @@ def read_turns(path: Path, since: float = 0) -> Iterator[Turn]:
                 kinds, subjects = map(json.loads, lists)
                 rating = None if helpful is None else bool(helpful)
                 yield Turn(at, channel, asker, question, status, bool(silent), kinds, subjects, rating)
-    except sqlite3.Error as error:
+    # SQLite does not notice damage within a row's JSON.
+    except (sqlite3.Error, TypeError, ValueError) as error:
         raise CropdocError(
             f"Cannot read {path} ({error}). Run this as the server's user; if the file is damaged, delete it."
         ) from error

@@ -60,10 +60,24 @@ def list_files(paths: list[Path]) -> list[File]:
 def _walk(folder: Path) -> Iterator[Path]:
     """A folder that cannot be opened is listed as if it were a file, so that it is reported."""
     errors: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=errors.append):
+    linked: set[Path] = set()
+
+    def is_unvisited(child: Path) -> bool:
+        """A link is followed once, and only out of the folder, so that none leads in a circle."""
+        if not child.is_symlink():
+            return True
+        target = child.resolve()
+        is_new = not any(
+            target.is_relative_to(seen) or seen.is_relative_to(target) for seen in (folder, *linked)
+        )
+        linked.update([target] if is_new else [])
+        return is_new
+
+    for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
         # A browser saves a page's pictures and scripts in a folder beside it.
         assets = {f"{Path(name).stem}_files" for name in names if name.lower().endswith((".html", ".htm"))}
-        folders[:] = sorted(name for name in set(folders) - assets if not name.startswith((".", "__MACOSX")))
+        wanted = sorted(name for name in set(folders) - assets if not name.startswith((".", "__MACOSX")))
+        folders[:] = [name for name in wanted if is_unvisited(Path(parent, name))]
         # Hidden files, and the ones that Windows and Office leave about.
         skipped = (".", "~$", "Thumbs.db", "desktop.ini")
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith(skipped))

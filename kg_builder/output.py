@@ -33,10 +33,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def output_file(path: Path | None, graph_address: str) -> Iterator[BinaryIO]:
+def output_file(path: Path | None, source: str) -> Iterator[BinaryIO]:
     """The file that the user named for a command's result, or else standard output."""
-    if path and path.resolve() == Path(graph_address).resolve():
-        raise CropdocError(f"{path} is the graph itself. Name another file to write.")
+    if path and path.resolve() == Path(source).resolve():
+        raise CropdocError(f"{path} is what this command works on. Name another file to write.")
     try:
         with _opened(path) as file:
             yield file

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from models.config import NO_RELATION
 from models.errors import ModelError
-from models.extractor import Extractor
-from models.spans import Span
+from models.extractor import Extractor, Passage
+from models.spans import Reading, Span
 from models.training.examples import Example, Label
 
 ALL = "all"
@@ -36,10 +36,11 @@ class Score(NamedTuple):
 
 def compare(extractor: Extractor, examples: list[Example]) -> dict[str, list[Outcome]]:
     """Whatever both the examples and the models allow, by title."""
-    comparisons = {"entities": entities(extractor, examples)}
+    readings = extractor.read(_passages(examples))
+    comparisons = {"entities": _entities(readings, examples, extractor.tagger.config.types)}
     if related_labels(examples) and (extractor.relation_model or extractor.tagger).config.relations:
         comparisons[GOLD_SPANS] = relations_of_gold_spans(extractor, examples)
-        comparisons["triples, end to end"] = triples(extractor, examples)
+        comparisons["triples, end to end"] = _triples(readings, examples)
     if not any(outcome.gold for outcomes in comparisons.values() for outcome in outcomes):
         types = ", ".join(extractor.tagger.config.types)
         raise ModelError(f"The labels hold none of the model's types: {types}.")
@@ -48,17 +49,19 @@ def compare(extractor: Extractor, examples: list[Example]) -> dict[str, list[Out
 
 def entities(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
     """Exact spans, of the types that the examples mark everywhere."""
-    readings = extractor.read([(example.text, example.context) for example in examples])
-    judged = [example.complete.intersection(extractor.tagger.config.types) for example in examples]
+    return _entities(extractor.read(_passages(examples)), examples, extractor.tagger.config.types)
+
+
+def _entities(readings: list[Reading], examples: list[Example], types: list[str]) -> list[Outcome]:
+    judged = [example.complete.intersection(types) for example in examples]
     return _paired(
         ((i, *label[:3]) for i, label in _exact_labels(examples) if label.type in judged[i]),
         ((i, *span[:3]) for i, (spans, _) in enumerate(readings) for span in spans if span.type in judged[i]),
     )
 
 
-def triples(extractor: Extractor, examples: list[Example]) -> list[Outcome]:
+def _triples(readings: list[Reading], examples: list[Example]) -> list[Outcome]:
     """End to end: both the span and its relation must be found."""
-    readings = extractor.read([(example.text, example.context) for example in examples])
     gold = [(i, s.start, s.end, str(s.relation)) for i, s in related_labels(examples)]
     found = [
         (i, s.start, s.end, s.relation)
@@ -76,7 +79,7 @@ def relations_of_gold_spans(extractor: Extractor, examples: list[Example]) -> li
     spans: list[list[Span]] = [[] for _ in examples]
     for index, label in labelled:
         spans[index].append(Span(*label[:3]))
-    related = extractor.relate([(example.text, example.context) for example in examples], spans)
+    related = extractor.relate(_passages(examples), spans)
     found = (span.relation for some in related for span in some)
     return [Outcome(i, s.start, s.end, s.relation, f) for (i, s), f in zip(labelled, found, strict=True)]
 
@@ -110,6 +113,10 @@ def scores(outcomes: list[Outcome]) -> list[Score]:
         )
         for label in [*sorted({*wanted, *given} - {ALL}), ALL]
     ]
+
+
+def _passages(examples: list[Example]) -> list[Passage]:
+    return [(example.text, example.context) for example in examples]
 
 
 def _exact_labels(examples: list[Example]) -> list[tuple[int, Label]]:

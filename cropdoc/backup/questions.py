@@ -18,11 +18,7 @@ FROM saved.turns WHERE id NOT IN (SELECT id FROM main.turns)"""
 
 def count_turns(log: Path) -> int:
     """Refuses a log that is damaged or of a newer format."""
-    try:
-        return sum(1 for _ in read_turns(log))
-    # SQLite does not notice damage within a row's JSON.
-    except (TypeError, ValueError) as error:
-        raise CropdocError(f"{log} is damaged ({error}). Delete it.") from error
+    return sum(1 for _ in read_turns(log))
 
 
 def copy_log(log: Path, copy: Path) -> int:

@@ -69,7 +69,7 @@ def write_labels(rows: list[Row], path: Path, form: str) -> int:
     for row in rows if form != "jsonl" else []:
         if not all(span.fits(row.text) for span in row.spans):
             raise CropdocError(f"{row.place}: a span has bad offsets. `cropdoc labels check` lists them all.")
-    with output_file(path, graph_address="") as file:
+    with output_file(path, source="") as file:
         # JSON can hold half of an emoji, but only as an escape.
         file.writelines(text.encode(errors="backslashreplace") for text in _WRITERS[form](rows))
     return sum(len(row.spans) - len(_HOLDABLE[form](row.spans)) for row in rows) if form in _HOLDABLE else 0

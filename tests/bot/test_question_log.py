@@ -120,6 +120,14 @@ def test_a_bad_retention_limit_is_named(monkeypatch, setting):
         retention_days()
 
 
+def test_damage_within_a_row_is_explained(log):
+    record(log, "稻瘟病怎么治")
+    with closing(sqlite3.connect(log_path())) as connection, connection:
+        connection.execute("UPDATE turns SET kinds = '[\"con'")
+    with pytest.raises(CropdocError, match="delete it"):
+        list(read_turns(log_path()))
+
+
 def test_a_damaged_log_fails_no_turn_and_starts_again_once_deleted(log, caplog):
     log_path().write_text("not a database " * 100)
     assert not log.rate(record(log, "lost"), True)

@@ -107,7 +107,7 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path):
 def test_export_never_writes_over_the_graph(address):
     before = Path(address).read_bytes()
     result = cropdoc("export", "--graph", address, "--output", address)
-    assert "the graph itself" in result.stderr
+    assert "what this command works on" in result.stderr
     assert Path(address).read_bytes() == before
 
 

@@ -16,6 +16,7 @@ from kg.graph import Graph
 from kg.records import REJECTED, Correction
 from kg_builder.build import BuildOptions, build, remove
 from kg_builder.extraction import RecordMaker
+from kg_builder.files import list_files
 from kg_builder.workspace import exclusive
 from tests.support.graphs import contents, everything, manual, record, store
 from tests.support.processes import CROPDOC, ROOT, cropdoc
@@ -95,6 +96,24 @@ def test_building_again_changes_and_extracts_nothing(graph, folder, built):
     revision = graph.check()
     assert built(graph, folder) == []
     assert graph.check() == revision
+
+
+def test_a_linked_folder_is_read_once_and_no_link_leads_in_a_circle(tmp_path):
+    for name in "manuals", "elsewhere":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "rice.txt").touch()
+    links = {
+        "manuals/a": "elsewhere",
+        "manuals/b": "elsewhere",
+        "manuals/up": ".",
+        "elsewhere/back": "manuals",
+    }
+    for link, target in links.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    assert [file.name for file in list_files([tmp_path / "manuals"])] == [
+        "manuals/rice.txt",
+        "manuals/a/rice.txt",
+    ]
 
 
 def test_a_folder_that_cannot_be_opened_is_reported(embedded, folder, monkeypatch):
