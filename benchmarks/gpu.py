@@ -17,6 +17,7 @@ from models.alphabet import Alphabet
 from models.config import ModelConfig
 from models.extractor import SHIPPED, Extractor, load_extractor
 from models.networks.model import Model
+from models.runners.torch_runner import has_cuda
 from models.training.recipe import Recipe
 from models.training.starts import open_start
 
@@ -28,6 +29,8 @@ def main(sentences: Path, device: str = "cuda", sample: int = 20_000) -> None:
         :sample
     ]
     half = device == "cuda"
+    if half and not has_cuda():
+        raise typer.BadParameter("no GPU was found. Try --device cpu --sample 100.")
     large, shipped = (Extractor(model.on(device, half).reader()) for model in (_large(), Model.load(SHIPPED)))
     taggers: dict[str, Callable[[list[str]], object]] = {
         "stock": StockTagger(device).tag,

@@ -3,7 +3,6 @@
 import json
 import logging
 import socket
-from functools import partial
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sanic import HTTPResponse, Request, Sanic, response
@@ -24,8 +23,7 @@ MAX_REQUEST_BYTES = 64 << 10
 
 def new_app(name: str, health: Health) -> Sanic:
     trusted_proxies()
-    dumps = partial(json.dumps, separators=(",", ":"))
-    app = Sanic(name, configure_logging=False, dumps=dumps, request_class=CheckedRequest)
+    app = Sanic(name, configure_logging=False, dumps=_as_json, request_class=CheckedRequest)
     app.config.update(
         REQUEST_MAX_SIZE=MAX_REQUEST_BYTES,
         REQUEST_TIMEOUT=15,
@@ -63,6 +61,11 @@ def new_app(name: str, health: Health) -> Sanic:
             request.stream.keep_alive = False
 
     return app
+
+
+def _as_json(value: object) -> bytes:
+    """Chinese stays readable. A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
 async def readiness(health: Health) -> HTTPResponse:

@@ -25,7 +25,9 @@ _FAULTS_SHOWN = 10
 
 def require_torch() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
-        raise CropdocError("Training needs the train extra: uv run --extra train cropdoc ...")
+        raise CropdocError(
+            "Training needs the train extra: `uv run --extra train`, or install cropdoc[train]."
+        )
     logging.getLogger("models").setLevel(logging.INFO)
 
 

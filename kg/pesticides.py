@@ -30,7 +30,6 @@ class Rule:
     name: str
     status: str
     restricted_on: tuple[str, ...]
-    effective: str
     note: str
 
     def bars(self, crop: str) -> bool:
@@ -113,7 +112,7 @@ def _rule(row: dict[str, str], path: Path) -> Rule:
             f"In {path}, {row['name']} has the status {row['status']!r}. "
             "Write banned, or restricted with its crops under restricted_on."
         )
-    return Rule(row["name"], status, restricted_on, row.get("effective", ""), row.get("note", ""))
+    return Rule(row["name"], status, restricted_on, row.get("note", ""))
 
 
 def _spelling(text: str) -> str:

@@ -79,7 +79,7 @@ def _read_on_worker(
 @contextmanager
 def joined(address: str) -> Iterator[None]:
     if not find_spec("ray"):
-        raise CropdocError("--ray needs the ray extra: uv run --extra ray cropdoc build ...")
+        raise CropdocError("--ray needs the ray extra: `uv run --extra ray`, or install cropdoc[ray].")
     _reach(address)
     os.environ.update(dict.fromkeys(_TURNED_OFF, "0"))
     import ray

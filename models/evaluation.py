@@ -36,14 +36,18 @@ class Score(NamedTuple):
 
 def compare(extractor: Extractor, examples: list[Example]) -> dict[str, list[Outcome]]:
     """Whatever both the examples and the models allow, by title."""
+    types = extractor.tagger.config.types
+    has_relations = (
+        related_labels(examples) and (extractor.relation_model or extractor.tagger).config.relations
+    )
+    marked = {label.type for i, label in _exact_labels(examples) if label.type in examples[i].complete}
+    if marked.isdisjoint(types) and not has_relations:
+        raise ModelError(f"The labels hold none of the model's types as whole spans: {', '.join(types)}.")
     readings = extractor.read(_passages(examples))
-    comparisons = {"entities": _entities(readings, examples, extractor.tagger.config.types)}
-    if related_labels(examples) and (extractor.relation_model or extractor.tagger).config.relations:
+    comparisons = {"entities": _entities(readings, examples, types)}
+    if has_relations:
         comparisons[GOLD_SPANS] = relations_of_gold_spans(extractor, examples)
         comparisons["triples, end to end"] = _triples(readings, examples)
-    if not any(outcome.gold for outcomes in comparisons.values() for outcome in outcomes):
-        types = ", ".join(extractor.tagger.config.types)
-        raise ModelError(f"The labels hold none of the model's types: {types}.")
     return comparisons
 
 

@@ -50,7 +50,7 @@ def new_figure(path: Path) -> Any:
     if path.suffix.lower() not in _PICTURES:
         raise ModelError(f"The plot {path} must end in one of {', '.join(_PICTURES)}.")
     if not find_spec("matplotlib"):
-        raise ModelError("A plot needs the train extra: uv run --extra train cropdoc evaluate ...")
+        raise ModelError("A plot needs the train extra: `uv run --extra train`, or install cropdoc[train].")
     from matplotlib import font_manager, rcParams
     from matplotlib.figure import Figure
 

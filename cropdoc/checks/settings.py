@@ -24,9 +24,7 @@ def names() -> str:
     given = sorted(name for name in os.environ if name.upper().startswith(PREFIX))
     if unknown := [name for name in given if name not in KNOWN]:
         raise CropdocError(" ".join(map(_misspelt, unknown)))
-    return (
-        ", ".join(name.removeprefix(PREFIX) for name in given if os.environ[name]) or "all at their defaults"
-    )
+    return ", ".join(name for name in given if os.environ[name]) or "all at their defaults"
 
 
 def server(address: str | None) -> str:

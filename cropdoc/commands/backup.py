@@ -39,4 +39,7 @@ def restore(
 
     with Graph(graph or own_graph()) as target:
         restored = restoring.restore(file, target, replace)
-        print(f"Restored to {target.database.address}, as of {restored.made}: {restored}.", file=sys.stderr)
+        print(
+            f"Restored to {target.database.address}, as of {restored.made}: {restored} that the log lacked.",
+            file=sys.stderr,
+        )

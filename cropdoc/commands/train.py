@@ -78,4 +78,4 @@ def train_diagnosis(
     with Graph(ready_graph(graph)) as source:
         ranker, accuracy = train_ranker(Catalogue(source))
     ranker.save(out)
-    print("  ".join(f"{name}={value:.1f}" for name, value in accuracy.items()))
+    print("  ".join(f"{name}={round(value, 1):g}" for name, value in accuracy.items()))

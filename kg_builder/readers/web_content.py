@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+# Not the whole head: where a page leaves out <body>, lxml puts an <article> or a <main> there.
 _UNSEEN = (
-    "head script style noscript template svg iframe object select button textarea nav aside footer "
+    "title script style noscript template svg iframe object select button textarea nav aside footer "
     "figcaption rt rp del s strike".split()
 )
 _HIDDEN = re.compile(r"display:\s*none", re.IGNORECASE)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from bot.access import client_behind, parse_networks
 from bot.logs import JsonLines, set_up_logs
 from bot.rate_limit import RateLimit
+from bot.sanic_app import _as_json
 from kg.errors import CropdocError
 from tests.support.chat import call
 from tests.support.processes import request
@@ -31,6 +32,12 @@ POSTS = {
     "/web/chat/rate": ("answer", "helpful"),
 }
 HEADERS = "Host Origin Authorization X-Forwarded-For Content-Length Transfer-Encoding If-None-Match".split()
+
+
+@given(st.text() | st.sampled_from(["\ud800", "\\\udfff"]))
+def test_replies_are_readable_json_whatever_they_hold(text):
+    written = _as_json(["稻瘟病", text]).decode()
+    assert "稻瘟病" in written and json.loads(written) == ["稻瘟病", text]
 
 
 @pytest.mark.parametrize(

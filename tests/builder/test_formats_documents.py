@@ -271,6 +271,12 @@ def test_a_page_gives_its_article_alone(declared, encoding):
     assert read(content, ".html") == [Prose(BOOK.replace("\n\n", "\n").strip())]
 
 
+@pytest.mark.parametrize("tag", ["article", "main", "section", "div"])
+def test_a_page_may_leave_out_its_head_and_body_tags(tag):
+    page = f"<!doctype html><meta charset=utf-8><title>植保网</title><{tag}>{ARTICLE}</{tag}>"
+    assert read(page, ".html") == read(PAGE.replace("CHARSET", "utf-8"), ".html")
+
+
 def test_a_page_in_another_declared_charset_takes_its_title():
     page = '<meta charset="big5"><title>農業網 - 稻熱病</title><p>葉片\n  有斑。<br>穗變褐。</p>'
     assert read(page.encode("big5"), ".htm") == [Prose("稻熱病\n葉片有斑。\n穗變褐。")]

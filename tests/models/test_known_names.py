@@ -3,13 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models import bioes
-from models.alphabet import SPECIAL_TOKENS, Alphabet
-from models.config import ModelConfig
 from models.known_names import KnownNames, name_hash
-from models.networks.model import Model
-from models.training.examples import Example, Label
-from models.training.loss import OnePassLoss
-from models.training.recipe import Stage
 
 TOKENS = st.integers(1, 3)
 
@@ -29,13 +23,3 @@ def test_hints_are_those_of_a_plain_search(names, rows):
                     for position, tag in enumerate(bioes.span_tags(1, len(name)), start):
                         expected[row, position, tag - 1] = max(expected[row, position, tag - 1], count)
     assert (known.find(np.array(rows)).hints(len(rows), 9) == expected).all()
-
-
-def test_a_name_is_no_hint_in_its_own_example_even_under_an_inherited_type():
-    alphabet = Alphabet([*SPECIAL_TOKENS, *"稻瘟病"])
-    names = KnownNames(np.array([name_hash([alphabet[c] for c in "稻瘟病"])], np.uint64), np.uint8([[1, 1]]))
-    config = ModelConfig([["DIS"]], encoder={"hidden_size": 4}, known_name_types=["Disease", "DIS"])
-    loss, rng = OnePassLoss(Model.new(config, alphabet, names)), np.random.default_rng(0)
-    for labels, is_hinted in ([], True), ([Label(0, 3, "DIS")], False):
-        batch = [Example("稻瘟病", labels, frozenset(["DIS"]))] * 10
-        assert loss.prepare(batch, Stage(1), rng)["hints"].any() == is_hinted

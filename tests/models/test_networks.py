@@ -24,6 +24,8 @@ from models.runners.onnx_runner import OnnxRunner
 from models.spans import Piece, Span
 from models.training.examples import Example, Label
 from models.training.export import export
+from models.training.loss import OnePassLoss
+from models.training.recipe import Stage
 from models.training.span_sets import read_rows
 
 BERT = {
@@ -182,3 +184,13 @@ def test_the_gpus_code_in_half_precision_finds_what_the_cpus_does(device):
     )
     assert len(in_onnx) > 200
     assert 2 * len(in_onnx & in_torch) / (len(in_onnx) + len(in_torch)) > 0.98
+
+
+def test_a_name_is_no_hint_in_its_own_example_even_under_an_inherited_type():
+    alphabet = Alphabet([*SPECIAL_TOKENS, *"稻瘟病"])
+    names = KnownNames(np.array([name_hash([alphabet[c] for c in "稻瘟病"])], np.uint64), np.uint8([[1, 1]]))
+    config = ModelConfig([["DIS"]], encoder={"hidden_size": 4}, known_name_types=["Disease", "DIS"])
+    loss, rng = OnePassLoss(Model.new(config, alphabet, names)), np.random.default_rng(0)
+    for labels, is_hinted in ([], True), ([Label(0, 3, "DIS")], False):
+        batch = [Example("稻瘟病", labels, frozenset(["DIS"]))] * 10
+        assert loss.prepare(batch, Stage(1), rng)["hints"].any() == is_hinted
