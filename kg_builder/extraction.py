@@ -1,5 +1,6 @@
 """Runs the models over a document's entries and makes its records."""
 
+import re
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 
@@ -75,15 +76,21 @@ def _written_for(entry: Entry, kind: str, facts: list[Fact]) -> str:
         return named
     hosts = [fact.standard for fact in facts if fact.relation == "host" and fact.standard in crops().broader]
     # A pest's introduction lists all its hosts; its damage and control speak of one.
-    evidence = Counter(
-        crop
-        for section, text in entry.passages
-        if section in ("symptoms", "control")
-        for crop in crops().mentioned(text.replace(entry.subject, ""))
-        if crop in hosts
-    )
+    damaged = _mentions(entry, "symptoms", hosts)
+    evidence = damaged + _mentions(entry, "control", hosts)
     if entry.crop or not hosts:
         return entry.crop if len(evidence.keys() - {entry.crop}) < 2 else ""
+    # Manuals describe the damage anew for each crop, but copy the control from one to the next.
+    if len(damaged) == 1:
+        return next(iter(damaged))
     evidence[hosts[0]] += 1
     [(crop, count)] = evidence.most_common(1)
     return crop if 2 * count > evidence.total() and (count > 1 or len(hosts) < 4) else ""
+
+
+def _mentions(entry: Entry, section: str, hosts: list[str]) -> Counter[str]:
+    """Not those within the subject's name, or a short form of it such as 玉米螟."""
+    name = entry.subject
+    own = re.compile("|".join(re.escape(name[start:]) for start in range(max(len(name) - 2, 1))))
+    texts = (own.sub("", passage.text) for passage in entry.passages if passage.section == section)
+    return Counter(crop for text in texts for crop in crops().mentioned(text) if crop in hosts)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from actions.answer import Block, say
 from actions.replies.doses import DOSE
 from actions.replies.prescriptions import Prescription, prescription
+from actions.replies.safety import FAILED
 from actions.replies.sentences import Sentence, mended, most_relevant, sentences
 from actions.replies.topic import Asked, Topic, details_of, distinct, quoted
 from kg.pesticides import PesticideList, pesticide_list
@@ -90,9 +91,10 @@ def chemical(asked: Asked) -> Topic | None:
     room = asked.room
     for sentence, parsed in usable:
         if all(map(DOSE.search, parsed.options)):
-            # The product that the user names comes first.
+            # The product that the user names comes first or, if it has failed them, last.
             named = [fact.object for fact in _pesticides(sentence) if fact.object in asked.words]
-            options = sorted(parsed.options, key=lambda option: not any(name in option for name in named))
+            has_failed = bool(FAILED.search(asked.words))
+            options = sorted(parsed.options, key=lambda option: any(n in option for n in named) == has_failed)
             parsed = replace(parsed, options=options)
         block = _block(parsed, _MOST_OPTIONS, room)
         is_aside = (

@@ -11,7 +11,7 @@ from actions.replies import biology, control
 from actions.replies.citing import shown_fact, source_block
 from actions.replies.comparison import side_by_side
 from actions.replies.fixed import referral
-from actions.replies.safety import FOLLOW_THE_LABEL
+from actions.replies.safety import cautions
 from actions.replies.sentences import sentences
 from actions.replies.topic import Asked, Topic, quoted
 from kg.crops import crops
@@ -78,7 +78,7 @@ def about_entries(query: Query, catalogue: Catalogue) -> tuple[Answer, list[Rule
     sources = [record.source for record, _ in topics] or [
         catalogue.records(s, query.crop)[0].source for s in query.subjects
     ]
-    blocks += [*([Block("text", lines=[FOLLOW_THE_LABEL])] if has_advice else []), source_block(sources)]
+    blocks += [*(cautions(query.words) if has_advice else []), source_block(sources)]
     facts = [
         shown_fact(record, fact, query.crop_in_law)
         for record, topic in topics
@@ -114,7 +114,7 @@ def _topic(
     if not found and kind == "chemical":
         text = quoted(f"资料里没有给{subject}开药，写的是：", list(sentences(records[0], "control")), room)
         found = (records[0], text) if text else None
-    if found and catalogue.is_pest(subject) and kind in (*_CONTROL_KINDS, "symptoms", "sites"):
+    if found and catalogue.is_pest(subject) and kind in (*_CONTROL_KINDS, "overview", "symptoms", "sites"):
         found[1].summary[:0] = _whose_advice(found[0].source, query.crop, catalogue)
     return found
 

@@ -31,6 +31,10 @@ _ILLNESS = (
     "头[晕昏]|(?<![真很人太])头[疼痛]|恶心|[呕想]吐|胸闷|心慌|眼花"
     "|[手脚嘴]发?麻|抽搐|昏[迷倒过]|晕倒|喘不|叫不醒|吐白沫|流口水"
 )
+_CROP_INJURY = re.compile("药害|[叶苗秧梢].{0,3}(?:烧|黄|枯|卷|蔫|焦|白了|落|掉)|烧.?[叶苗根]")
+_PERSON = re.compile(
+    f"{_VICTIM}|{_ILLNESS}|[吃喝吞舔吸闻吐晕疼痛痒手脚腿脸眼嘴鼻身昏抖汗咳胸肚医]|皮肤|难受|舒服|中毒|倒[在下了地]"
+)
 # The classifier finds most emergencies. These are the plainest, which must never depend on it.
 _PLAIN_EMERGENCY = re.compile(
     rf"(?:误[喝食服吞]|(?:{_VICTIM})[^被虫,。]{{0,6}}(?:喝|吞|吃了|舔)|^喝了|[喝吞灌]了?[半一两几小大]+[瓶口碗杯])"
@@ -53,7 +57,7 @@ class Message:
 
     @property
     def is_emergency(self) -> bool:
-        is_about_a_crop = "药害" in self.text and not re.search(_VICTIM, self.text)
+        is_about_a_crop = _CROP_INJURY.search(self.text) and not _PERSON.search(self.text.replace("我家", ""))
         return (self.kinds.get("emergency", 0) > 0.4 and not is_about_a_crop) or bool(
             _PLAIN_EMERGENCY.search(self.text)
         )

@@ -103,7 +103,7 @@ class Names:
         if found := self._exact(key, crop):
             return self._decide(found, key, crop)
         named, rest = crops().split(key)
-        crop = named or crop
+        crop, grown = named or crop, crop
         members = self._members(rest, crop)
         # A real name that this crop lacks is no slip for one that it has.
         if not members and not (named and (rest in self._own or rest in self._aliases)):
@@ -120,7 +120,9 @@ class Names:
             return Link(
                 "several", [s for s in members if not crop or self._catalogue.closeness(s, crop) >= closest]
             )
-        return Link("unknown", self._near(key, rest, crop))
+        # In 水稻的胡麻叶斑病, 胡麻 is part of the name and no crop.
+        on_own_crop = self._near(key, key, grown)[:1] if grown not in ("", crop) else []
+        return Link("unknown", list(dict.fromkeys(on_own_crop + self._near(key, rest, crop)))[:3])
 
     def _index(self, table: dict[str, set[str]], spelling: str, subject: str) -> None:
         key = name_key(spelling)

@@ -184,8 +184,40 @@ def test_poisoning_gets_the_fixed_reply_even_without_a_graph(tmp_path, message, 
     assert "暂时打不开" in converse(doctor, "稻瘟病怎么治").text
 
 
-def test_injury_to_a_crop_is_no_emergency(chat):
-    assert chat("秧苗中毒发黄了怎么办").status != "emergency"
+@pytest.mark.parametrize(
+    "message", ["秧苗中毒发黄了怎么办", "玉米打了敌敌畏叶子烧了", "喷了百草枯，豆苗都枯了"]
+)
+def test_injury_to_a_crop_is_no_emergency(chat, message):
+    assert chat(message).status != "emergency"
+
+
+@pytest.mark.parametrize(
+    "message", ["打完敌敌畏叶子烧了，人也头晕", "叶子黄了去打药，回来一直吐", "出了药害，药还溅到眼睛里"]
+)
+def test_injury_to_a_crop_hides_no_poisoning(chat, message):
+    assert chat(message).status == "emergency"
+
+
+@pytest.mark.parametrize(
+    ("message", "caution"),
+    [
+        ("番茄快摘了，叶霉病还能打什么药", "来不及就不要打"),
+        ("过两天就上市，番茄叶霉病用啥药", "来不及就不要打"),
+        ("番茄叶霉病打了百菌清不管用，换啥药", "不要加大用量"),
+    ],
+)
+def test_advice_heeds_a_near_harvest_and_a_spray_that_failed(chat, message, caution):
+    assert caution in chat(message).text
+    assert caution not in chat("番茄叶霉病用啥药").text
+
+
+def test_a_pesticide_that_failed_is_not_the_first_advised(tmp_path):
+    stated = ("chemical_control", "百菌清"), ("chemical_control", "嘧菌酯")
+    entry = record("番茄叶霉病", "喷75%百菌清600倍液，或25%嘧菌酯1500倍液。", *stated, section="control")
+    with Graph(str(tmp_path / "graph")) as graph:
+        store(graph, manual("manual.txt", entry))
+        text = converse(Doctor(graph), "番茄叶霉病打了百菌清不管用，换啥药").text
+    assert text.index("嘧菌酯") < text.index("百菌清")
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
 """From files to facts, with the shipped models."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.graph import Graph
-from kg.records import Source
+from kg.records import Fact, Passage, Source
 from kg_builder.build import BuildOptions, build
+from kg_builder.extraction import _written_for
 from kg_builder.facts import _passage_facts
 from kg_builder.merging import Naming, entry_names
 from models.spans import Span
@@ -89,6 +91,16 @@ def test_a_quote_from_a_long_sentence_holds_only_whole_doses(doses, separator, d
     [fact] = _passage_facts(text, 0, [span])
     assert set(re.findall("[^，、或]+", fact.quote)) <= set(options)
     assert "多菌灵" in fact.quote in text and len(fact.quote) < 250
+
+
+def test_a_pests_record_is_for_the_crop_whose_damage_it_describes():
+    passages = [
+        Passage("symptoms", "玉米螟钻蛀棉花的嫩头。"),
+        Passage("control", "处理玉米秆。玉米心叶期撒颗粒剂。"),
+    ]
+    hosts = [Fact("host", crop, crop, "", 1.0) for crop in ("玉米", "棉花")]
+    entry = SimpleNamespace(subject="亚洲玉米螟", crop="", passages=passages)
+    assert _written_for(entry, "Pest", hosts) == "棉花"
 
 
 def test_a_trait_keeps_its_life_stage(exported):
