@@ -35,6 +35,7 @@ _CROP_INJURY = re.compile("药害|[叶苗秧梢].{0,3}(?:烧|黄|枯|卷|蔫|焦
 _PERSON = re.compile(
     f"{_VICTIM}|{_ILLNESS}|[吃喝吞舔吸闻吐晕疼痛痒手脚腿脸眼嘴鼻身昏抖汗咳胸肚医]|皮肤|难受|舒服|中毒|倒[在下了地]"
 )
+_NOT_A_PERSON = re.compile("我家|[叶苗秧株树]子?[像好都也]{0,2}中毒")
 # The classifier finds most emergencies. These are the plainest, which must never depend on it.
 _PLAIN_EMERGENCY = re.compile(
     rf"(?:误[喝食服吞]|(?:{_VICTIM})[^被虫,。]{{0,6}}(?:喝|吞|吃了|舔)|^喝了|[喝吞灌]了?[半一两几小大]+[瓶口碗杯])"
@@ -57,7 +58,9 @@ class Message:
 
     @property
     def is_emergency(self) -> bool:
-        is_about_a_crop = _CROP_INJURY.search(self.text) and not _PERSON.search(self.text.replace("我家", ""))
+        is_about_a_crop = _CROP_INJURY.search(self.text) and not _PERSON.search(
+            _NOT_A_PERSON.sub("", self.text)
+        )
         return (self.kinds.get("emergency", 0) > 0.4 and not is_about_a_crop) or bool(
             _PLAIN_EMERGENCY.search(self.text)
         )

@@ -185,7 +185,13 @@ def test_poisoning_gets_the_fixed_reply_even_without_a_graph(tmp_path, message, 
 
 
 @pytest.mark.parametrize(
-    "message", ["秧苗中毒发黄了怎么办", "玉米打了敌敌畏叶子烧了", "喷了百草枯，豆苗都枯了"]
+    "message",
+    [
+        "秧苗中毒发黄了怎么办",
+        "玉米打了敌敌畏叶子烧了",
+        "喷了百草枯，豆苗都枯了",
+        "喷完乐果树都中毒了，是药害吗",
+    ],
 )
 def test_injury_to_a_crop_is_no_emergency(chat, message):
     assert chat(message).status != "emergency"
