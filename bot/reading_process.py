@@ -51,8 +51,12 @@ class ReadingProcess(asyncio.Protocol):
             self._unconnected = None
             transport, _ = await loop.create_connection(lambda: self, sock=ours)
             self._transport = transport
+        if self._transport and self._transport.is_closing():
+            # Not said as it happens, since Ctrl-C ends it a moment before the server.
+            logger.error("The reading process has ended. The server carries on, more slowly.")
+            self._transport = None
         # With no other turn to get on with, the journey would only add to the wait.
-        if not self._transport or self._transport.is_closing() or len(asyncio.all_tasks()) == 1:
+        if not self._transport or len(asyncio.all_tasks()) == 1:
             return read_message(text)
         self._waiting.append(reply := loop.create_future())
         if not self._unsent:
@@ -73,7 +77,6 @@ class ReadingProcess(asyncio.Protocol):
             self._answer_next(line)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        logger.error("The reading process has ended. The server carries on, more slowly.")
         while self._waiting:
             self._answer_next(b"")
 
