@@ -1,6 +1,7 @@
 """The networks against brute force and reference implementations, and their runners against each other."""
 
 import itertools
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import get_args
 
@@ -17,6 +18,7 @@ from models.crf_decoding import Transitions
 from models.extractor import SHIPPED, Extractor, load_extractor
 from models.known_names import KnownNames, name_hash
 from models.networks.crf import Crf, by_halves, by_steps
+from models.networks.encoders import Transformer
 from models.networks.layers import BothWays
 from models.networks.model import Model
 from models.pair_reader import pair_inputs
@@ -24,7 +26,7 @@ from models.runners.onnx_runner import OnnxRunner
 from models.spans import Piece, Span
 from models.training.examples import Example, Label
 from models.training.export import export
-from models.training.loss import OnePassLoss
+from models.training.loss import OnePassLoss, PairLoss
 from models.training.recipe import Stage
 from models.training.span_sets import read_rows
 
@@ -184,6 +186,30 @@ def test_the_gpus_code_in_half_precision_finds_what_the_cpus_does(device):
     )
     assert len(in_onnx) > 200
     assert 2 * len(in_onnx & in_torch) / (len(in_onnx) + len(in_torch)) > 0.98
+
+
+@pytest.mark.parametrize("settings", ARCHITECTURES, ids=lambda settings: "-".join(settings))
+def test_training_and_decoding_make_no_tensor_off_the_networks_device(settings, monkeypatch):
+    """Like a GPU, the meta device refuses to mix its tensors with the CPU's."""
+    monkeypatch.setattr("models.networks.crf.by_steps", by_halves)
+    # Transformers reads the mask's values, which this device does not hold, and it has no autocast.
+    monkeypatch.setattr(Transformer, "forward", lambda self, x, mask: x.new_zeros(*mask.shape, self.width))
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
+    config = replace(CONFIG, **settings)
+    names = KnownNames(np.ones(1, np.uint64), np.ones((1, len(config.known_name_types)), np.uint8))
+    model = Model.new(config, ALPHABET, names)
+    model.network.to("meta")
+    loss = (PairLoss if config.pair_network else OnePassLoss)(model)
+    batch = [
+        Example(p.text, [Label(*s[:3], "none") for s in p.spans], frozenset(), p.context) for p in PIECES
+    ]
+    arrays = loss.prepare(batch, Stage(1), np.random.default_rng(0))
+    inputs = {name: torch.as_tensor(values, device="meta") for name, values in arrays.items()}
+    results = [loss(inputs)]
+    for layer in [] if config.pair_network else model.reader().transitions:
+        scores = torch.zeros(len(batch), 5, len(layer.end), device="meta")
+        results += [layer.best_paths(scores, inputs["lengths"]), layer.marginals(scores, inputs["lengths"])]
+    assert all(result.is_meta for result in results)
 
 
 def test_a_name_is_no_hint_in_its_own_example_even_under_an_inherited_type():
