@@ -29,11 +29,9 @@ def read_labelled_documents(path: Path, data: Path, types: list[str]) -> Iterato
                 raise ModelError(
                     f"Record {row['record']} of {data / row['file']} is not the text that was labelled."
                 )
-            labels = [Label(*span) for span in passage.get("spans", [])]
-            # These are a model's own spans, of which only the relations were judged.
-            labels += [Label(*span)._replace(precision="maybe") for span in passage.get("judged", [])]
+            labels = [Label(*span) for span in passage["spans"]]
             context = entry_context(row["subject"], passage["section"])
-            yield Example(text, labels, frozenset(types if "spans" in passage else ()), context)
+            yield Example(text, labels, frozenset(types), context)
 
 
 def vary_context(example: Example, rng: random.Random) -> Example:

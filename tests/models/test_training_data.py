@@ -31,30 +31,6 @@ def test_labels_are_offsets_in_the_schema_on_both_publishers():
     }
 
 
-def test_judged_spans_teach_a_relation_and_no_tag(tmp_path):
-    (tmp_path / "d.jsonl").write_text(json.dumps({"text": "产卵于叶片"}))
-    place = {"field": "text", "start": 0, "end": 5, "section": "规律", "sha256": fingerprint("产卵于叶片")}
-    row = {
-        "file": "d.jsonl",
-        "record": 0,
-        "subject": "菜蛾",
-        "passages": [place | {"judged": [[3, 5, "Part", "none"]]}],
-    }
-    (tmp_path / "labels.jsonl").write_text(json.dumps(row))
-    [example] = read_labelled_documents(tmp_path / "labels.jsonl", tmp_path, NAME_TYPES)
-    assert [label.relation for label in example.labels] == ["none"]
-    assert example.allowed_tags(NAME_TYPES).all()
-
-
-def test_judged_spans_fit_the_schema_and_leave_out_the_test_documents():
-    rows = read_rows(FOLDER / "labels" / "judged.jsonl")
-    spans = [span for row in rows for passage in row["passages"] for span in passage["judged"]]
-    assert all(relation == "none" or kind in RELATIONS[relation] for _, _, kind, relation in spans)
-    assert {(row["file"], row["record"]) for row in rows}.isdisjoint(
-        (row["file"], row["record"]) for row in TEST
-    )
-
-
 def test_offsets_are_refused_on_another_text(tmp_path):
     passage = {
         "field": "text",
