@@ -61,9 +61,8 @@ async def _parse_message(self: Any, message: Any, tracker: Any = None) -> Any:
     """Rasa's NLU graph cannot wait for another process, so the reading is made first and handed to it."""
     target, read = self.model_metadata.nlu_target, copy.copy(message)
     read.metadata = await READING_PROCESS.read(message.text or "")
-    [parsed] = self.graph_runner.run({PLACEHOLDER_MESSAGE: [read], PLACEHOLDER_TRACKER: None}, [target])[
-        target
-    ]
+    inputs = {PLACEHOLDER_MESSAGE: [read], PLACEHOLDER_TRACKER: None}
+    [parsed] = self.graph_runner.run(inputs, [target])[target]
     return parsed.as_dict(only_output_properties=True)
 
 

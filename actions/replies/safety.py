@@ -7,9 +7,12 @@ from actions.replies.prescriptions import prescription
 from kg.pesticides import EVERY_CROP, Rule, pesticide_list
 
 FOLLOW_THE_LABEL = "用量和安全间隔期以农药标签为准，只用登记在这种作物上的产品。"
-FAILED = re.compile("不[管顶中好]用|[没无]有?效|不见[效好]|[治打杀][不没][住死好]|效果[不差]|抗药|抗性了")
+FAILED = re.compile(
+    "不[管顶中好]用|(?<!有)[没无]有?效|不见[效好]|[治打杀][不没][住死好]|效果[不差]|抗药|抗性了"
+)
 _NEAR_HARVEST = re.compile(
-    "(?:快|就|马上|正在?|准备|临近|开始|[天周])[要就能再后该在]*(?:采|摘|收[了获割]|上市|卖|熟)|采[摘收]期|天天[采摘]"
+    "(?:快|就|马上|正在?|准备|临近|开始|[天周])[要就能再后该在]*"
+    "(?:采(?![取用购样])|摘(?![除掉去心叶])|收[了获割]|上市|卖|熟)|采[摘收]期"
 )
 _CAUTIONS = [
     (_NEAR_HARVEST, "临近采收：打药后要过了标签上的安全间隔期才能采摘，来不及就不要打。"),

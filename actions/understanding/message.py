@@ -58,9 +58,8 @@ class Message:
 
     @property
     def is_emergency(self) -> bool:
-        is_about_a_crop = _CROP_INJURY.search(self.text) and not _PERSON.search(
-            _NOT_A_PERSON.sub("", self.text)
-        )
+        has_person = _PERSON.search(_NOT_A_PERSON.sub("", self.text))
+        is_about_a_crop = _CROP_INJURY.search(self.text) and not has_person
         return (self.kinds.get("emergency", 0) > 0.4 and not is_about_a_crop) or bool(
             _PLAIN_EMERGENCY.search(self.text)
         )

@@ -214,7 +214,7 @@ def test_injury_to_a_crop_hides_no_poisoning(chat, message):
 )
 def test_advice_heeds_a_near_harvest_and_a_spray_that_failed(chat, message, caution):
     assert caution in chat(message).text
-    assert caution not in chat("番茄叶霉病用啥药").text
+    assert caution not in chat("番茄叶霉病准备采用药剂防治，有没有效果好的药").text
 
 
 def test_a_pesticide_that_failed_is_not_the_first_advised(tmp_path):
