@@ -28,7 +28,7 @@ function comparison(block) {
 function drawBlock(block, answer) {
   if (block.kind === "warning") {
     const lines = [block.title, ...block.lines, block.footer].filter(Boolean);
-    if (answer.status !== "emergency") return warningBox("禁限用农药提醒", lines);
+    if (answer.status !== "emergency") return warningBox("用药提醒", lines);
     return warningBox("紧急", lines, el("a.call", { href: "tel:120" }, "拨打 120"));
   }
   if (block.kind === "table") return comparison(block);
