@@ -100,12 +100,13 @@ def main(
         measured = [[measure(start, texts) for start in bots] for _ in range(rounds)]
         with cropdoc_serving(graph) as server:
             early, late = early_and_late(server, texts)
-    ours, stock = medians([each[0] for each in measured]), medians([each[-1] for each in measured])
+    ours = medians([each[0] for each in measured])
+    stock = medians([each[1] for each in measured]) if with_stock else {}
     ours |= {f"ms at turn {_EARLY_TURN}": early, f"ms at turn {_LATE_TURN}": late}
     print(f"{'':22}{'cropdoc':>9}{'stock':>9}{'ratio':>8}")
     for name, value in ours.items():
         compared = ""
-        if with_stock and name in stock:
+        if name in stock:
             ratio = value / stock[name] if name.startswith("turns") else stock[name] / value
             compared = f"{stock[name]:9.1f}{ratio:7.1f}x"
         print(f"{name:22}{value:9.1f}{compared}")

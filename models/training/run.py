@@ -40,22 +40,23 @@ def train(corpus: Corpus, folder: Path, device: str) -> None:
         raise ModelError(
             "The dev labels hold no type, or no relation with its subject, that this model learns."
         )
-    _fit(model, recipe, corpus, folder, device)
+    _fit(model, recipe, corpus, dev, folder, device)
     model = without_auxiliary(model, recipe.auxiliary_types)
     if companion and dev:
         logger.info("Training a companion, by the recipe %s", recipe.companion)
         torch.manual_seed(recipe.seed)
         joined = accompanied(model, companion)
-        _fit(companion_of(joined), replace(companion, seed=recipe.seed), corpus, folder / "companion", device)
+        seeded = replace(companion, seed=recipe.seed)
+        _fit(companion_of(joined), seeded, corpus, dev, folder / "companion", device)
         alone, together = (_score(each.on(device, half=False), dev) for each in (model, joined))
         logger.info("Dev F1 %.2f alone and %.2f with the companion. Keeping the better", alone, together)
         model = (joined if together > alone else model).on("cpu", half=False)
     export(model, folder)
 
 
-def _fit(model: Model, recipe: Recipe, corpus: Corpus, folder: Path, device: str) -> None:
+def _fit(model: Model, recipe: Recipe, corpus: Corpus, dev: list[Example], folder: Path, device: str) -> None:
     loss = PairLoss(model) if model.config.pair_network else OnePassLoss(model)
-    score = partial(_score, model, dev) if (dev := corpus.dev()) else None
+    score = partial(_score, model, dev) if dev else None
     training = Training(model.network, loss, recipe, corpus.sample, score)
     training.run(folder, device, identity_of(recipe, corpus.contents(), model.config))
 
